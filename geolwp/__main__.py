@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import os
 import sys
 from contextlib import suppress
 
@@ -24,6 +25,8 @@ def start() -> None:
     # quarter of a small job's time.
     gc.set_threshold(100_000)
     _reuse_freed_memory()
+    # Each copy of OpenBLAS would keep the other cores spinning for a tenth of a second as it loads.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # cycles, as a power of two
     status = main()
     gc.freeze()
     sys.exit(status)
