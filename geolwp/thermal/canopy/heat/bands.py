@@ -116,7 +116,11 @@ def choose_bands(profiles: Profiles, pattern: Pattern, rows: np.ndarray, clues: 
 
 def is_coolest_the_crop(kind: int, cool: Band, rival: Band, clues: Clues) -> bool:
     """Against one rival of this kind."""
-    if rival.level > clues.hottest or rival.roughness > _MIXED:
+    if rival.level > clues.hottest:
+        return True
+    if kind != CREST and cool.roughness > _MIXED and cool.width < rival.width:
+        return False  # a thin, ragged strip of film or water beside the leaves
+    if rival.roughness > _MIXED:
         return True
     if rival.variation > WIDEST_STRESS / 2 and not cool.is_steadier_than(rival):
         return True  # it is plants in some cells and soil in others, as where rows are skipped
@@ -126,7 +130,7 @@ def is_coolest_the_crop(kind: int, cool: Band, rival: Band, clues: Clues) -> boo
         return True
     if kind == CREST:
         return not _may_crest_be_crop(cool, rival, clues)
-    if cool.roughness > _MIXED:  # a thin, ragged strip of film or water beside the leaves
+    if cool.roughness > _MIXED:
         return False
     if kind == TROUGH and rival.level - cool.level < 0.8 * DISTINCT:  # twin rows are alike
         return True

@@ -9,10 +9,19 @@ from geolwp.engine.layers import Layer, from_array
 from geolwp.thermal.canopy.doubt import doubt
 from geolwp.thermal.canopy.filters import opened, spread, square
 from geolwp.thermal.canopy.finding import Finding
-from geolwp.thermal.canopy.heat.clues import LETHAL, WIDEST_STRESS, Clues, is_steadier, too_hot
-from geolwp.thermal.canopy.heat.islands import WARM_ISLANDS, Islands, survey_islands
-from geolwp.thermal.canopy.heat.pixels import BARE, CROP, DOUBTFUL, Limits, classify
+from geolwp.thermal.canopy.heat.clues import (
+    LETHAL,
+    MOST_UNJUDGED,
+    WIDEST_STRESS,
+    Clues,
+    is_steadier,
+    too_hot,
+)
+from geolwp.thermal.canopy.heat.islands import WARM_ISLANDS, Islands, View, survey_islands, views_of
+from geolwp.thermal.canopy.heat.pixels import BARE, CROP, DOUBTFUL, Limits, classify, clearance
 from geolwp.thermal.canopy.heat.planted import Planted
+from geolwp.thermal.canopy.heat.shade import shade_of
+from geolwp.thermal.canopy.heat.strays import is_cooled_by_strays
 from geolwp.thermal.canopy.heat.survey import Cells
 from geolwp.thermal.canopy.pattern.planting import Pattern
 
@@ -21,6 +30,8 @@ _IN_A_LATTICE = 2.5  # °C is enough where the islands stand in one
 _CROWN = 3.0  # °C below the ground around it
 _WIDEST = 7.0  # metres, of a crown or an alley, unless the lattice is wider
 _SHADOW_REACH = 1.5  # metres
+_STRAYS = "Between the trees lie patches that are cooler than they, as weeds are."
+_SETTLED_BY = "Give --surface (heights) or --reference."
 
 
 @dataclass(frozen=True)
@@ -62,15 +73,18 @@ def find_in_crowns(
     if not is_open.any():
         return None
     floor, ceiling = (spread(each, is_open) for each in (around.floor, around.ceiling))
-    islands = survey_islands(temperature, pixel, cells.side, floor, ceiling, is_open, clues)
+    views = views_of(temperature, pixel, cells.side, is_open)
+    islands = survey_islands(views, floor, ceiling, clues)
     if not (lattice or islands.are_distinct):
         return None
+    where = from_array(temperature.grid.coarsened(cells.side), is_open)
     is_sward = _is_sward(floor[is_open], ceiling[is_open], clues)
     if reason := islands.doubt or (is_sward and WARM_ISLANDS):
-        where = from_array(temperature.grid.coarsened(cells.side), is_open)
-        raise doubt(f"{reason} Give --surface (heights) or --reference.", temperature, where)
+        raise doubt(f"{reason} {_SETTLED_BY}", temperature, where)
     ground = _ground_of(cells, floor, ceiling, lattice, coolest)
-    limits = _limits(cells, floor, ceiling, ground, coolest, islands)
+    limits = _limits(cells, floor, ceiling, ground, coolest, islands, views)
+    if lattice and _is_weedy(views, limits, lattice, pixel):
+        raise doubt(f"{_STRAYS} {_SETTLED_BY}", temperature, where)
     # The share of a blur of one pixel that falls beyond a crown, seen from beside its centre.
     warming = np.median((ceiling - floor)[is_open]) * np.exp(-((islands.radius - 0.7) ** 2) / 2)
     classes = classify(temperature, pixel, limits)
@@ -127,18 +141,31 @@ def _limits(
     ground: np.ndarray,
     coolest: float,
     islands: Islands,
+    views: list[View],
 ) -> Limits:
     contrast, own = ceiling - floor, spread(cells.coolest, cells.has_data)
     # Each crown is judged by its own coolest part, so that a stressed one among healthy ones stays.
     nearby = cv2.erode(
         np.where(own < coolest - 8, LETHAL, own), square(cells.within(_SHADOW_REACH))
     )
-    leeway = np.maximum(0.12 * contrast, 1.5) + 4 * islands.leaf_spread
     warmest = ceiling - np.maximum(0.3 * contrast, np.minimum(0.45 * contrast, 2.2))
+    rim = int(np.clip(islands.radius / 2, 1, 3))
+    shade = shade_of([_clear_of_ground(v, warmest, clearance(rim)) for v in views], islands.radius)
+    leaves = np.concatenate(
+        [
+            (_clear_of_ground(v, warmest, clearance(rim, shade)) - v.of_cells(nearby)).ravel()
+            for v in views
+        ]
+    )
+    leeway = np.maximum(0.12 * contrast, 1.5) + 4 * islands.leaf_spread
+    if np.isfinite(leaves).any():
+        low, middle = np.nanpercentile(leaves, [16, 50])
+        leeway = np.maximum(leeway, middle + 3 * (middle - low))
     return Limits(
         side=cells.side,
         blur=1.0,
-        rim=int(np.clip(islands.radius / 2, 1, 3)),
+        rim=rim,
+        shade=shade,
         ground=ground,
         coldest=np.full(own.shape, coolest - 8),
         warmest_pure=nearby + leeway,
@@ -146,6 +173,20 @@ def _limits(
         warmest=warmest,
         leeway=-np.ones(own.shape),  # an even patch beside a crown is its shadow
     )
+
+
+def _is_weedy(views: list[View], limits: Limits, lattice: Pattern, pixel: float) -> bool:
+    cooled = []
+    for view in views:
+        celsius = _clear_of_ground(view, limits.warmest, clearance(limits.rim, limits.shade))
+        celsius[celsius > view.of_cells(limits.warmest_pure)] = np.nan
+        cooled += list(is_cooled_by_strays(celsius, view.window, lattice, pixel))
+    return sum(cooled) > max(MOST_UNJUDGED * len(cooled), 3)
+
+
+def _clear_of_ground(view: View, warmest: np.ndarray, room: np.ndarray) -> np.ndarray:
+    is_ground = ~(view.celsius <= view.of_cells(warmest))
+    return np.where(cv2.dilate(is_ground.view(np.uint8), room), np.nan, view.celsius)
 
 
 def _on_cells(values: np.ndarray, lattice: Pattern, cells: Cells) -> np.ndarray:

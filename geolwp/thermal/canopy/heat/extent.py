@@ -73,6 +73,8 @@ def levels_of(profiles: Profiles, choice: Choice, rows: np.ndarray) -> Levels:
     crop, ceiling = at_centre(profiles.level), profiles.level.max(-1)
     # The rim's cells lie partly on the headland, and read too warm.
     inner = inner_of(rows)
+    is_leaf = crop <= np.percentile(crop[inner], 10) + WIDEST_STRESS
+    rows, inner = rows & is_leaf, inner & is_leaf
     rise = crop - steadied(crop, inner)
     known = inner | (rows & (rise > -3) & ((rise < 3) | _is_all_rows(profiles)))
     own, crop = np.where(rows, crop, np.inf), steadied(crop, known)
@@ -110,6 +112,11 @@ def closed_over(profiles: Profiles, levels: Levels, rows: np.ndarray) -> tuple[n
         if not new.any():
             break
         crop[new], closed = level[new], closed | new
+    # One cell that is half headland must not lead the crop out over all of it.
+    count, patch = cv2.connectedComponents(closed.view(np.uint8))
+    meets = closed & (cv2.dilate(rows.view(np.uint8), square(1)) > 0)
+    is_level = np.abs(level - levels.crop) < FAINT
+    closed &= (np.bincount(patch[meets], is_level[meets] - 0.5, count) > 0)[patch]
     known = rows | closed
     above = np.where(closed, np.maximum(levels.above, 2 * FAINT), levels.above)
     crop, above = spread(crop, known), spread(above, known)

@@ -1,6 +1,6 @@
 """Tests, on a few windows, whether the cool islands of a mosaic are its crowns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -25,28 +25,39 @@ class Islands:
     doubt: str | None
 
 
-def survey_islands(
-    temperature: Layer,
-    pixel: float,
-    side: int,
-    floor: np.ndarray,
-    ceiling: np.ndarray,
-    is_open: np.ndarray,
-    clues: Clues,
-) -> Islands:
-    """The arrays are of cells of `side` pixels."""
+@dataclass(frozen=True)
+class View:
+    """A window of the mosaic, with NaN where it shows no crowns."""
+
+    celsius: np.ndarray
+    tile: Window  # in cells of `side` pixels
+    side: int
+
+    @property
+    def window(self) -> Window:
+        return Window(*(self.side * each for each in self.tile))
+
+    def of_cells(self, values: np.ndarray) -> np.ndarray:
+        return values[self.tile.slices()].repeat(self.side, 0).repeat(self.side, 1)
+
+
+def views_of(temperature: Layer, pixel: float, side: int, is_open: np.ndarray) -> list[View]:
+    """`is_open` marks the cells of `side` pixels that show crowns."""
     cells = int(np.clip(_WINDOW / pixel, 48, 600)) // side + 1
-    tiles = [w for w in Window(0, 0, *floor.shape).tiles(cells) if is_open[w.slices()].any()]
+    tiles = [w for w in Window(0, 0, *is_open.shape).tiles(cells) if is_open[w.slices()].any()]
     sizes = np.array([is_open[tile.slices()].sum() for tile in tiles])
     order = np.random.default_rng(0).permutation(np.flatnonzero(sizes >= sizes.max() / 2))
-    seen = []
-    for tile in (tiles[n] for n in order[:_WINDOWS]):
-        low, high, known = (
-            np.kron(each[tile.slices()], np.ones((side, side), each.dtype))
-            for each in (floor, ceiling, is_open)
-        )
-        celsius = temperature.read(Window(*(side * each for each in tile)))
-        seen.append(islands_in(np.where(known, celsius, np.nan), low, high, clues))
+    views = (
+        View(temperature.read(Window(*(side * each for each in tiles[n]))), tiles[n], side)
+        for n in order[:_WINDOWS]
+    )
+    return [replace(v, celsius=np.where(v.of_cells(is_open), v.celsius, np.nan)) for v in views]
+
+
+def survey_islands(
+    views: list[View], floor: np.ndarray, ceiling: np.ndarray, clues: Clues
+) -> Islands:
+    seen = [islands_in(v.celsius, v.of_cells(floor), v.of_cells(ceiling), clues) for v in views]
     doubts = [each.doubt for each in seen if each.doubt]
     return Islands(
         are_distinct=np.mean([each.are_distinct for each in seen]).item() >= 0.5,
@@ -138,13 +149,17 @@ def _has_cooler_sides(
     hearts = (depth == cv2.dilate(depth, square(radius))) & (depth > 0.6 * radius)
     even = cv2.blur(np.nan_to_num(celsius, nan=100), (3, 3))
     patch = cv2.connectedComponents((depth > 1.5).view(np.uint8), connectivity=4)[1]
-    excesses = []
+    excesses, spreads = [], []
     for row, col in np.argwhere(hearts)[:200]:
         around = Window(row, col, 1, 1).grown(round(1.3 * depth[row, col]))
         part = (around.overlap(Window(0, 0, *depth.shape)) or around).slices()
-        heart = np.median(celsius[part][depth[part] > 0.6 * depth[row, col]])
-        excesses.append(heart - np.percentile(even[part][patch[part] == patch[row, col]], 5))
-    return bool((np.array(excesses) > 1.2 + 1.5 * leaf_spread).sum() > 0.25 * len(excesses))
+        heart = celsius[part][depth[part] > 0.6 * depth[row, col]]
+        coolest = np.percentile(even[part][patch[part] == patch[row, col]], 5)
+        excesses.append(np.median(heart) - coolest)
+        spreads.append(heart.std())
+    # Sunflecks on a large crown are wider than the ripple that gave `leaf_spread`.
+    mottle = max(leaf_spread, np.percentile(spreads, 25)) if spreads else 0
+    return bool((np.array(excesses) > 1.2 + 1.5 * mottle).sum() > 0.25 * len(excesses))
 
 
 def _areas_and_discs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

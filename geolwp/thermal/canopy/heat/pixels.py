@@ -36,6 +36,7 @@ class Limits:
     outline: np.ndarray  # at the plants' edge
     warmest: np.ndarray  # anything warmer is ground
     leeway: np.ndarray  # a warmer plant is still pure within this much of its own coolest pixel
+    shade: tuple[int, int] = (0, 0)  # rows and columns by which shade lengthens a plant
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,8 @@ def classify(temperature: Layer, pixel: float, limits: Limits, gates: Gates | No
     ground, position = limits.ground.astype(np.uint8), gates and gates.pattern.position()
     rows = np.zeros((0, 0, 8), np.int64) if gates is None else _rows_of(gates)
     reach = int(np.abs(rows[..., 2:]).max(initial=0))
-    halo = 2 * smoothing + 1 + max(reach + limits.rim, mixing)
-    disc = _disc(limits.rim)
+    room = clearance(limits.rim, limits.shade)
+    halo = 2 * smoothing + 1 + max(reach + len(room) // 2, mixing)
 
     def block(window: Window) -> np.ndarray:
         seen = window.grown(halo)
@@ -74,7 +75,7 @@ def classify(temperature: Layer, pixel: float, limits: Limits, gates: Gates | No
         across = np.clip(np.arange(ground.shape[1] + 1) * limits.side - seen.col, 0, seen.width)
         turns = np.ascontiguousarray(position.read(window)) if position else np.empty((0, 0), "f4")
         outside = _outside(levels, down, across, cells, rows)
-        near = cv2.dilate(outside, disc) if limits.rim else outside
+        near = cv2.dilate(outside, room) if room.size > 1 else outside
         coolest = cv2.erode(levels - np.uint16(1), square(mixing))  # gaps wrap round to the top
         return _judge(
             levels, outside, near, coolest, turns, down, across, cells, ground, rows, halo
@@ -83,9 +84,12 @@ def classify(temperature: Layer, pixel: float, limits: Limits, gates: Gates | No
     return Windowed(temperature.grid, block)
 
 
-def _disc(radius: int) -> np.ndarray:
-    y, x = np.ogrid[-radius : radius + 1, -radius : radius + 1]
-    return (np.hypot(x, y) < radius + 0.3).astype(np.uint8)
+def clearance(rim: int, shade: tuple[int, int] = (0, 0)) -> np.ndarray:
+    """The pixels around a pure one that must not be ground: a disc, drawn out towards the shade."""
+    reach, (rows, cols) = rim + max(map(abs, shade)), shade
+    y, x = np.ogrid[-reach : reach + 1, -reach : reach + 1]
+    along = ((y * rows + x * cols) / max(rows**2 + cols**2, 1)).clip(0, 1)
+    return (np.hypot(x - along * cols, y - along * rows) < rim + 0.3).astype(np.uint8)
 
 
 def _rows_of(gates: Gates) -> np.ndarray:

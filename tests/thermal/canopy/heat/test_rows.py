@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from geolwp.errors import EvidenceError
+from geolwp.simulation.farms.kinds import draw_flight
 from geolwp.thermal.canopy.finding import PURE, UNJUDGED
 from geolwp.thermal.canopy.heat.bands import Band, is_coolest_the_crop
 from geolwp.thermal.canopy.heat.clues import Clues, leaf_limits
@@ -277,6 +278,22 @@ def test_rows_that_close_are_followed_into_a_part_that_dries():
     pure = kept(plot, values)
     assert pure[plot.x > 30].mean() > 0.55
     assert abs((values - leaves)[pure].mean()) < 0.2
+
+
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [("cotton+pivot+dry block+uneven leaves", 118), ("vines+pivot", 103)],
+    ids=["as closed rows", "as warm rows"],
+)
+def test_the_headland_is_not_taken_for_crop(kind, seed):
+    flight = draw_flight(*kind.split("+"), seed=seed)
+    pure = whole(find_by_heat(flight.thermal().layer, Clues()).classes) == PURE
+    assert (whole(flight.truth(flight.field.inside_plot))[pure] < -1).mean() < 0.005
+
+
+def test_a_ragged_fringe_of_film_is_not_the_crop():
+    film = replace(WATER, width=2, roughness=2.5)
+    assert not is_coolest_the_crop(SHOULDER, film, replace(LEAVES, roughness=3), Clues())
 
 
 def test_a_narrow_dry_block_beside_the_headland_is_not_taken_for_it():

@@ -7,6 +7,7 @@ import shapely
 
 import geolwp
 from geolwp.errors import EvidenceError
+from geolwp.thermal.canopy.heat.shade import shade_of
 from geolwp.thermal.canopy.heat.survey import survey
 from tests.plantings import Plot
 from tests.rasters import NORTH, WEST, tags_of
@@ -43,6 +44,31 @@ def test_a_dry_block_of_uneven_crowns_is_kept(canopy):
     assert (mask.row_spacing, mask.plant_spacing) == pytest.approx((5, 5), rel=0.02)
     assert min(pure[(cover == 1) & part].mean() for part in (dry, ~dry)) > 0.4
     assert abs((values - 28 - 8 * dry)[pure].mean()) < 0.3
+
+
+@pytest.mark.parametrize("way", [(0, 1), (-1, 1), (-1, 0)])
+def test_shade_beside_uneven_crowns_is_left_out_by_its_side(canopy, way):
+    plot = Plot(60, 60, 0.15)
+    crowns = plot.crowns(spacing=6)
+    shade = np.max([np.roll(crowns, n * np.array(way), (0, 1)) for n in range(7)], 0)
+    values = plot.seen(crowns, 29 + 1.3 * plot.patches(0.5), 46 - 13 * shade)
+    pure = canopy(plot, values).to_numpy() == 1
+    assert crowns[pure].mean() > 0.99
+    assert values[pure].mean() == pytest.approx(29, abs=0.1)
+
+
+def test_the_sunlit_side_of_a_crown_is_no_shade():
+    plot = Plot(30, 30, 0.15)
+    celsius = np.where(plot.crowns() == 1, 30 + 0.8 * (plot.x % 5 - 2.5), np.nan)
+    assert shade_of([celsius], radius=11) == (0, 0)
+
+
+def test_weeds_between_the_trees_stop_the_tool(canopy):
+    plot = Plot(70, 70, 0.2)
+    crowns = plot.crowns(spacing=7)
+    weeds = (plot.patches(4) > 0.9) & (plot.crowns(spacing=7, radius=2.2) == 0)
+    with pytest.raises(EvidenceError, match=r"weeds.*surface"):
+        canopy(plot, plot.seen(crowns, 32, 47 - 18 * weeds))
 
 
 def test_young_trees_are_kept_to_the_edge_and_the_soil_by_a_road_is_not(canopy):
