@@ -38,9 +38,12 @@ KINDS = [
     "trees+grass alleys",
     "cotton+weeds",
     "vines+weeds",
+    "trees+weeds",
     "cotton+mulch",
     "cotton+narrow rows",
     "vines+narrow rows",
+    "vines+high flight",
+    "trees+high flight",
     "vines+cloud",
     "cotton+pivot+dry block+uneven leaves",
     "vines+shade+weeds",
@@ -48,12 +51,12 @@ KINDS = [
     "cotton+flooded+uneven leaves",
 ]
 EVIDENCE = {"thermal": (), "rgb": ("reference",), "heights": ("reference", "surface")}
-WEATHER = ("air_temp", "humidity")
+WEATHER = ("air_temp", "humidity", "light")  # all that the simulated leaves respond to
 
 
 def model_file(home: Path) -> Path:
     """Knows the simulated crop well, so that errors are those of finding it."""
-    if not (path := home / "model.json").exists():
+    if not (path := home / "crop_model.json").exists():
         season = simulate_season(1, flights=120, samples=5)
         features = ["canopy_temp", *WEATHER]
         geolwp.train(season[["flight", "lwp", *features]], iterations=15, output=path)

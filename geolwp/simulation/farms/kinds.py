@@ -189,6 +189,12 @@ def _narrow_rows(farm: Farm, random: Random) -> dict[str, Any]:
     return {"planting": planting, "pixel": round(planting.width / random.uniform(1.9, 2.5), 3)}
 
 
+def _high_flight(farm: Farm, random: Random) -> dict[str, Any]:
+    """Between rows that no pixel resolves and those that many do."""
+    across = random.uniform(5, 12) if farm.planting.form == "trees" else random.uniform(2.5, 6)
+    return {"pixel": round(farm.planting.width / across, 3)}
+
+
 # Each gives the changes to a farm.
 CONDITIONS: dict[str, Callable[[Farm, Random], dict[str, Any]]] = {
     "pivot": _pivot,
@@ -203,5 +209,6 @@ CONDITIONS: dict[str, Callable[[Farm, Random], dict[str, Any]]] = {
     "weeds": _weeds,
     "mulch": _mulch,
     "narrow rows": _narrow_rows,
+    "high flight": _high_flight,
     "cloud": lambda farm, random: {"cloud": _patch(farm, random)},
 }

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # A mixed pixel lies within a plant's outline, but sees soil too. Unjudged ground may be either.
 SOIL, MIXED, PURE, UNJUDGED = 0, 1, 2, 3
-MOST_WARMING = 1.0  # °C that soil may add to the canopy: about 0.1 MPa
+MOST_WARMING = 0.7  # °C that soil may add to the canopy: about 0.1 MPa
 UNEVEN = 0.8  # °C; leaves that spread more than this are in sun and shade
 
 

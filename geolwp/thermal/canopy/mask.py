@@ -47,7 +47,7 @@ _CATEGORIES = (
     Category(NOT_JUDGED, "Not judged", colours.NOT_JUDGED),
 )
 _OF_THE_CANOPY = ("leaf_spread", "whole_surface", "row_spacing", "row_direction", "plant_spacing")
-_MOST_LOST = 0.7  # °C of unmixing, on average; single pixels lose more
+
 _SHARE_STEPS = 60  # a scratch file's byte holds a class, and the share in this many steps
 
 
@@ -189,7 +189,7 @@ def _find(
     from geolwp.thermal.canopy.pattern.finding import pixel_size_of
     from geolwp.thermal.canopy.reference import evidence
 
-    is_unmixed = abs(mosaic.treatment.unmixed_by or 0) > _MOST_LOST
+    is_unmixed = abs(mosaic.treatment.unmixed_by or 0) > MOST_WARMING
     if is_unmixed and (polygons is not None or settings.rasters):
         raise OptionError(
             f"The canopy in {mosaic.name} is already unmixed, and would lose the ground's part "
@@ -253,7 +253,7 @@ def _given(mosaic: Mosaic, field: Mosaic, source: Source) -> CanopyMask:
         mask = with_gaps_of(mask, field.temperature)
     # A mask says which pixels were unmixed, but only the mosaic can hold what came of it.
     lost = (made.unmixed_by or 0) if mosaic.treatment.unmixed_by is None else 0
-    warming = lost if abs(lost) > _MOST_LOST else made.soil_warming
+    warming = lost if abs(lost) > MOST_WARMING else made.soil_warming
     treatment = replace(
         mosaic.treatment,
         soil_removal=made.soil_removal or BY_MASK,

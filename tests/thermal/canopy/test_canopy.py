@@ -62,14 +62,14 @@ def test_rows_with_a_blocked_drip_line_stay(tmp_path, rows):
     assert not found[~mask].any()
 
 
-def test_stressed_crowns_stay_and_most_shadow_goes(tmp_path):
+def test_stressed_crowns_stay_and_their_shade_goes(tmp_path):
     y, x = np.mgrid[:420, :420] / 10
     crowns, shadows = (np.hypot(x % 6 - 3 - east, y % 6 - 3) < 1.8 for east in (0, 1))
     stressed = crowns & ((x // 6 + 2 * (y // 6)) % 5 == 0)
     values = np.where(crowns, 29 + 5.0 * stressed, np.where(shadows, 35, 41))
     found = geolwp.canopy(write_tif(tmp_path / "t.tif", values)).to_numpy() == 1
-    assert found[stressed].mean() > 0.75
-    assert crowns[found].mean() > 0.9
+    assert found[stressed].mean() > max(0.7, 0.95 * found[crowns & ~stressed].mean())
+    assert crowns[found].mean() > 0.97
 
 
 def test_a_cool_minority_without_rows_is_a_crop_only_in_hot_ground(tmp_path):

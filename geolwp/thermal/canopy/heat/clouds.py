@@ -24,7 +24,7 @@ _MOST_COOLING = 5.5  # °C; leaves that differ by more do so for want of water
 _REACH = 4.0  # metres from an edge to the ground on either side of it
 _SHORTEST = 20.0  # metres, of an edge
 _STRAIGHT = 0.76  # of an edge, that lies on straight lines if irrigation drew it
-_STEEP = 0.8  # of an isotherm, that must lie on the step
+_STEEP, _ROUGH = 0.8, 0.4  # of an isotherm, that must lie on the step
 _LEAST_SUNLIT = 0.2  # of the field
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
@@ -35,24 +35,21 @@ class _Edge:
     cool_side: np.ndarray
     step: float  # °C, in the soil
 
+    def distance(self, cells: Cells) -> np.ndarray:
+        """Metres from each cell to the line."""
+        off_line = np.ones(self.cool_side.shape, np.uint8)
+        off_line[*self.line.T] = 0
+        return cv2.distanceTransform(off_line, cv2.DIST_L2, 3) * cells.size
+
 
 def require_sunshine(planted: Planted, temperature: Layer, pixel: float) -> None:
-    pattern, size = planted.found.pattern, planted.side * pixel
+    pattern, contrast = planted.found.pattern, planted.soil - planted.leaves
+    inner = planted.shows & (contrast > 0.7 * np.median(contrast[planted.shows]))
     # The planting's own cells are too coarse to show an edge's shape, but spare most fields a pass.
-    if pattern is None or not _edge(planted.soil, planted.leaves, planted.shows, size, 0.5):
+    if not (pattern and _edge(planted.soil, planted.leaves, inner, planted.side * pixel, _ROUGH)):
         return
     cells = survey(temperature, pixel)
-    soil, leaves, known = _surfaces(cells, planted, pattern.spacing)
-    edge = _edge(soil, leaves, known, cells.size, _STEEP)
-    if edge is None:
-        return
-    off_line = np.ones(known.shape, np.uint8)
-    off_line[*edge.line.T] = 0
-    distance = cv2.distanceTransform(off_line, cv2.DIST_L2, 3) * cells.size
-    if _is_a_jump(edge, soil, known & (distance < 6 * _REACH) & (distance > _REACH / 2)) and (
-        _runs_on(edge, soil, known, cells.has_data & (distance < 3.5 * _REACH), cells)
-        or not (_rings_a_patch(edge, known, cells) or _is_laid_out(edge.line, cells, pattern))
-    ):
+    if edge := _shadows_edge(*_surfaces(cells, planted, pattern.spacing), cells, pattern):
         raise doubt(
             "Soil and leaves are both cooler beyond an edge that no valve would draw, as under a "
             "cloud's shadow, where dry crop reads as well watered. Leave the cool side out with "
@@ -61,6 +58,20 @@ def require_sunshine(planted: Planted, temperature: Layer, pixel: float) -> None
             temperature,
             from_array(temperature.grid.coarsened(cells.side), edge.cool_side),
         )
+
+
+def _shadows_edge(
+    soil: np.ndarray, leaves: np.ndarray, known: np.ndarray, cells: Cells, pattern: Pattern
+) -> _Edge | None:
+    # Bare ground is so good a witness that the edge need not be plain within the planting.
+    edge = _edge(soil, leaves, known, cells.size, _ROUGH)
+    if edge is None or _runs_on(edge, known, cells):
+        return edge
+    edge = _edge(soil, leaves, known, cells.size, _STEEP)
+    if edge is None or not _is_a_jump(edge, soil, known, cells):
+        return None
+    is_watered = _rings_a_patch(edge, known, cells) or _is_laid_out(edge.line, cells, pattern)
+    return edge if _runs_on(edge, known, cells) or not is_watered else None
 
 
 def _surfaces(
@@ -126,28 +137,28 @@ def _across(values: np.ndarray, line: np.ndarray, steps: np.ndarray) -> np.ndarr
     return values[*ahead.T] - values[*behind.T]
 
 
-def _is_a_jump(edge: _Edge, soil: np.ndarray, near: np.ndarray) -> bool:
+def _is_a_jump(edge: _Edge, soil: np.ndarray, known: np.ndarray, cells: Cells) -> bool:
     """Whether the step stands out from the slope and mottle around it, which make steps too."""
+    distance = edge.distance(cells)
+    near = known & (distance < 6 * _REACH) & (distance > _REACH / 2)
     terms = np.c_[~edge.cool_side[near], np.argwhere(near), np.ones(near.sum())]
     fitted = np.linalg.lstsq(terms, soil[near])[0]
     mottle = 1.48 * np.median(np.abs(soil[near] - terms @ fitted))
     return bool(fitted[0] > max(0.75 * edge.step, 3.4 * mottle))
 
 
-def _runs_on(
-    edge: _Edge, soil: np.ndarray, known: np.ndarray, near: np.ndarray, cells: Cells
-) -> bool:
+def _runs_on(edge: _Edge, known: np.ndarray, cells: Cells) -> bool:
     """Whether the step goes on over bare ground beyond the planting, where no valve waters."""
-    planting = cv2.dilate(known.view(np.uint8), square(2 + cells.within(2.5))) > 0
-    is_bare = near & ~planting
+    planting = cv2.dilate(known.view(np.uint8), square(2 + cells.within(1.5))) > 0
+    is_bare = cells.has_data & (edge.distance(cells) < 3.5 * _REACH) & ~planting
     cool, warm = (
-        soil[is_bare & (cv2.erode(side.view(np.uint8), square(cells.within(_REACH / 2))) > 0)]
+        cells.mean[is_bare & (cv2.erode(side.view(np.uint8), square(cells.within(_REACH / 2))) > 0)]
         for side in (edge.cool_side, ~edge.cool_side)
     )
     if min(len(cool), len(warm)) * cells.size**2 < 15:
         return False
     # A road on the warm side must not pass for a step, so most of that side has to be warmer.
-    return bool(np.percentile(warm, 25) - np.percentile(cool, 75) > 0.45 * edge.step)
+    return bool(np.percentile(warm, 35) - np.percentile(cool, 65) > 0.45 * edge.step)
 
 
 def _rings_a_patch(edge: _Edge, known: np.ndarray, cells: Cells) -> bool:

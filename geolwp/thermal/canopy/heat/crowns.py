@@ -149,7 +149,7 @@ def _limits(
         np.where(own < coolest - 8, LETHAL, own), square(cells.within(_SHADOW_REACH))
     )
     warmest = ceiling - np.maximum(0.3 * contrast, np.minimum(0.45 * contrast, 2.2))
-    rim = int(np.clip(islands.radius / 2, 1, 3))
+    rim = int(np.clip((islands.radius + 1) / 2, 1, 3))
     shade = shade_of([_clear_of_ground(v, warmest, clearance(rim)) for v in views], islands.radius)
     leaves = np.concatenate(
         [

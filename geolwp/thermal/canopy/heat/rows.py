@@ -7,7 +7,7 @@ from geolwp.compiled import compiled_in_place
 from geolwp.engine.layers import Layer
 from geolwp.thermal.canopy.doubt import doubt
 from geolwp.thermal.canopy.filters import inner_of, spread
-from geolwp.thermal.canopy.finding import MOST_WARMING, UNEVEN, Finding
+from geolwp.thermal.canopy.finding import UNEVEN, Finding
 from geolwp.thermal.canopy.heat.bands import DOUBTS, Choice, choose_bands
 from geolwp.thermal.canopy.heat.clues import MOST_UNJUDGED, Clues
 from geolwp.thermal.canopy.heat.extent import (
@@ -30,6 +30,8 @@ from geolwp.thermal.canopy.heat.planted import Planted
 from geolwp.thermal.canopy.heat.profiles import BINS, Profiles
 from geolwp.thermal.canopy.pattern.planting import Pattern
 
+_MOST_UNEVEN_WARMING = 2.0  # °C; more would mislead even a relative index
+
 
 def find_in_rows(
     temperature: Layer, pixel: float, pattern: Pattern, profiles: Profiles, clues: Clues
@@ -49,7 +51,7 @@ def find_in_rows(
     ground[choice.doubt > 0] = DOUBTFUL
     narrowness = _narrowness(profiles, choice, levels, rows, pattern)
     least, warming, most = np.percentile(narrowness.warming, [10, 75, 90])
-    if most - least > 2 * MOST_WARMING:
+    if most - least > _MOST_UNEVEN_WARMING:
         raise doubt(
             f"The rows are only about {narrowness.width:.1f} pixels wide, so the soil warms them, "
             f"by {least:.1f} °C in some places and {most:.1f} °C in others. The map would show "

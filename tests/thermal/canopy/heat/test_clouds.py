@@ -5,6 +5,7 @@ import pytest
 
 import geolwp
 from geolwp.errors import EvidenceError
+from geolwp.simulation.farms.kinds import draw_flight
 from geolwp.simulation.field import Field
 from geolwp.simulation.flight import Flight
 from tests.plantings import Plot
@@ -35,6 +36,13 @@ def test_a_crooked_shadow_stops_the_tool_unless_the_sky_was_clear(tmp_path):
 def test_a_straight_shadow_shows_on_the_headland(tmp_path):
     with pytest.raises(EvidenceError, match="cloud"):
         canopy(tmp_path, STRAIGHT, PLANTED)
+
+
+@pytest.mark.parametrize(("crop", "seed"), [("cotton", 100), ("trees", 109)])
+def test_the_headland_shows_a_shadow_that_the_planting_blurs(tmp_path, crop, seed):
+    thermal = thermal_of(draw_flight(crop, "cloud", seed=seed), tmp_path / "thermal.tif")
+    with pytest.raises(EvidenceError, match="cloud"):
+        geolwp.canopy(thermal, output=tmp_path / "mask.tif")
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,12 @@ def test_shade_beside_uneven_crowns_is_left_out_by_its_side(canopy, way):
     assert values[pure].mean() == pytest.approx(29, abs=0.1)
 
 
+def test_crowns_of_seven_pixels_are_not_warmed_by_the_soil(canopy):
+    plot = Plot(80, 80, 0.45)
+    values = plot.seen(plot.crowns(), 29, 47, blur=0.8)
+    assert values[canopy(plot, values).to_numpy() == 1].mean() < 29.3
+
+
 def test_the_sunlit_side_of_a_crown_is_no_shade():
     plot = Plot(30, 30, 0.15)
     celsius = np.where(plot.crowns() == 1, 30 + 0.8 * (plot.x % 5 - 2.5), np.nan)
