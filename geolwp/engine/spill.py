@@ -4,6 +4,7 @@ A fit reads thousands of small windows. Each would decode several whole tiles of
 striped file the full width.
 """
 
+import os
 import shutil
 import tempfile
 import threading
@@ -16,54 +17,73 @@ from geolwp.engine.blocks import sweep
 from geolwp.errors import OutputError
 from geolwp.io.grid import Window
 
-_TILE, _BLOCK = 128, 1024
+_STRIP, _BLOCK = 128, 1024
 _MOST_OF_FREE_SPACE = 0.4  # past this, windows are decoded as they come
 
 
 class Spill:
-    """Gives what `read` gives, as (planes, rows, columns), from the file wherever it is filled."""
+    """Gives what `read` gives, as (planes, rows, columns), from the file wherever it is filled.
+
+    The file holds each block in upright strips, so that a window takes one read from each.
+    """
 
     def __init__(self, read: Callable[[Window], np.ndarray]) -> None:
-        self._read, self._lock, self._tile = read, threading.Lock(), _TILE
+        self._read, self._lock, self._side = read, threading.Lock(), _BLOCK
         self._offsets: dict[tuple[int, int], int] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return Spill, (self._read,)  # the file stays with this process
+
+    @property
+    def is_filled(self) -> bool:
+        return bool(self._offsets)
 
     def filled(self, region: Window, label: str) -> "Spill":
         fill({self: 1}, lambda block: [self._read(block)], region, _BLOCK, label)
         return self
 
     def read(self, window: Window, planes: slice = slice(None)) -> np.ndarray:
-        places = window.lattice(self._tile)
-        if not all(place[:2] in self._offsets for place in places):
+        blocks = window.lattice(self._side)
+        if not all(block[:2] in self._offsets for block in blocks):
             return self._read(window)[planes]
-        first, stop, _ = planes.indices(len(self._pixel))
-        values = np.empty((stop - first, *window.shape), self._pixel.dtype)
-        tile = np.empty((stop - first, self._tile, self._tile), self._pixel.dtype)
-        for place in places:
-            with self._lock:
-                self._file.seek(self._offsets[place[:2]] + first * tile.strides[0])
-                self._file.readinto(tile.data)
-            part = place.overlap(window)
-            assert part is not None
-            values[:, *part.slices(window)] = tile[:, *part.slices(place)]
+        (top, bottom), (left, right) = window.ranges
+        (count, width), dtype, row_bytes = self._row.shape, self._row.dtype, self._row.nbytes
+        values = np.empty((len(self._row[planes]), *window.shape), dtype)
+        for row, col, side, _ in blocks:
+            first, last = max(top, row), min(bottom, row + side)
+            lines = values[:, first - top : last - top].swapaxes(0, 1)
+            strip = np.empty((last - first, count, width), dtype)
+            for edge in range(max(left - left % width, col), min(right, col + side), width):
+                rows_before = (edge - col) // width * side + first - row
+                with self._lock:
+                    self._file.seek(self._offsets[row, col] + rows_before * row_bytes)
+                    self._file.readinto(strip.data)
+                start, stop = max(left, edge), min(right, edge + width)
+                part = strip[:, planes, start - edge : stop - edge]
+                lines[..., start - left : stop - left] = part
         return values
+
+    def release(self) -> None:
+        """Give up the file. What is read after this is computed again."""
+        if self.is_filled:
+            self._offsets.clear()
+            self._file.close()
 
     def _open(self, side: int) -> int:
         """Get ready for blocks of `side` pixels, and say how many bytes each takes."""
-        self._pixel, self._tile = self._read(Window(0, 0, 1, 1)), side if side % _TILE else _TILE
+        pixel, self._side = self._read(Window(0, 0, 1, 1)), side
+        self._row = np.empty((len(pixel), side if side % _STRIP else _STRIP), pixel.dtype)
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        return side * side * self._pixel.nbytes
+        return side * side * pixel.nbytes
 
     def _keep(self, block: Window, values: np.ndarray) -> None:
-        count, offset = block.width // self._tile, self._file.tell()
-        tiles = values.reshape(-1, count, self._tile, count, self._tile).transpose(1, 3, 0, 2, 4)
-        size = self._file.write(np.ascontiguousarray(tiles).data) // count**2
+        count, width = self._row.shape
+        strips = values.reshape(count, block.height, -1, width).transpose(2, 1, 0, 3)
+        offset = self._file.seek(0, os.SEEK_END)
+        self._file.write(np.ascontiguousarray(strips).data)
         self._file.flush()
-        for n, place in enumerate(block.tiles(self._tile)):
-            self._offsets[place[:2]] = offset + n * size
+        self._offsets[block[:2]] = offset
 
 
 def fill(

@@ -33,6 +33,7 @@ class Mosaic:
     treatment: Treatment = field(default_factory=Treatment)
     remarks: Mapping[str, Any] = field(default_factory=dict)  # for people; never read back
     origin: RasterLike | None = field(default=None, compare=False, repr=False)
+    scratch: Spill | None = field(default=None, compare=False, repr=False)  # the last one kept
 
     @property
     def grid(self) -> Grid:
@@ -59,9 +60,17 @@ class Mosaic:
             remarks={**self.remarks, **(remarks or {})},
         )
 
-    def kept(self) -> "Mosaic":
-        """Computed once for all the passes that follow, and rounded as by `round_celsius`."""
-        return self if isinstance(self.temperature, _Kept) else self.after(_Kept(self.temperature))
+    def kept(self, *, alone: bool = False) -> "Mosaic":
+        """Computed once for all the passes that follow, and rounded as by `round_celsius`.
+
+        `alone` gives up the copy that an earlier step kept, where no pass will read that again.
+        """
+        if isinstance(self.temperature, _Kept):
+            return self
+        kept = _Kept(self.temperature)
+        if alone and self.scratch and kept.levels.is_filled:
+            self.scratch.release()
+        return replace(self, temperature=kept, scratch=kept.levels)
 
     def product(self, name: str = "temperature") -> Product:
         return Product(self.temperature, BandMetadata(name, "degC", self.tags))
@@ -115,11 +124,11 @@ class _Kept(Layer):
             _to_levels(celsius.read(window).ravel(), out.ravel())
             return out
 
-        self._levels = Spill(levels).filled(self.grid.window, "Reading the mosaic")
+        self.levels = Spill(levels).filled(self.grid.window, "Reading the mosaic")
 
     def _compute(self, window: Window) -> np.ndarray:
         out = np.empty(window.shape, np.float32)
-        _to_celsius(self._levels.read(window).ravel(), out.ravel())
+        _to_celsius(self.levels.read(window).ravel(), out.ravel())
         return out
 
 

@@ -78,10 +78,11 @@ def prepare_flight(
     stripes = sketch = None
     if mosaic.treatment.may_have_stripes and settings.destriping.destripe:
         mosaic, stripes, sketch = remove_stripes(mosaic, settings.destriping.stripes)
-    alignment = (
-        _aligned(mosaic, reference, evidence, finds_canopy) if reference and aligns else None
-    )
-    mosaic = alignment.mosaic if alignment else mosaic
+    alignment = None
+    if reference and aligns:
+        mosaic = mosaic.kept(alone=True)  # again, if it had stripes
+        alignment = _aligned(mosaic, reference, evidence, finds_canopy)
+        mosaic = alignment.mosaic if alignment else mosaic
     if reference and not reference.covers(mosaic.grid):  # it was far out of place
         reference = _opened(mosaic, evidence, False, finds_canopy)
     facts = targets = None
@@ -133,10 +134,10 @@ def _opened(
 def _aligned(
     mosaic: Mosaic, reference: "Reference", settings: EvidenceSettings, is_checked_later: bool
 ) -> "Alignment | None":
-    from geolwp.thermal.alignment.aligning import align_by_settings
+    from geolwp.thermal.alignment.aligning import align_mosaic
 
     try:
-        return align_by_settings(mosaic, reference, settings.alignment)
+        return align_mosaic(mosaic, reference, settings.alignment)
     except EvidenceError:
         # A closed crop has nothing to match. The canopy step stops if the two are out of place.
         if is_checked_later:

@@ -16,13 +16,7 @@ from geolwp.thermal.alignment.control import read_control_points
 from geolwp.thermal.alignment.facts import AlignmentFacts
 from geolwp.thermal.alignment.fitting import Fit
 from geolwp.thermal.alignment.limits import paired, shift_of
-from geolwp.thermal.alignment.options import (
-    MAX_ROTATION,
-    MAX_SCALE,
-    MAX_SHIFT,
-    AlignSettings,
-    Method,
-)
+from geolwp.thermal.alignment.options import AlignSettings
 from geolwp.thermal.alignment.pair import Pair
 from geolwp.thermal.alignment.reference import Reference
 from geolwp.thermal.alignment.registration import (
@@ -31,16 +25,17 @@ from geolwp.thermal.alignment.registration import (
     by_sift,
     by_structure,
 )
-from geolwp.thermal.alignment.similarity import overlays, similarities
+from geolwp.thermal.alignment.similarity import overlays, similarities, telling_point
 from geolwp.thermal.alignment.transform import Transform
 from geolwp.thermal.mosaic import Mosaic, round_celsius, signature_of
-from geolwp.tooling.parameters import RasterLike, TableLike
+from geolwp.tooling.parameters import RasterLike
 
 if TYPE_CHECKING:
     import geopandas as gpd
 
 _WELL_COVERED = 0.8
 _LOOSE = 1.0  # pixels of the coarser mosaic
+_DEFAULTS = AlignSettings()
 
 
 class Alignment:
@@ -49,6 +44,7 @@ class Alignment:
     def __init__(self, pair: Pair, found: Registration) -> None:
         self._pair, self._fit = pair, found.fit
         self.facts = _facts(pair, found)
+        self._shown = telling_point(pair, found.fit.ties.at, found.fit.transform)
         self._origin, self._step, grid = _aligned_grid(pair, found.fit.transform)
         warped = Warped(pair.temperature, grid, self._source_of, method="cubic")
         rounded = Derived(round_celsius, warped)
@@ -66,7 +62,7 @@ class Alignment:
 
     def overlay(self) -> tuple[np.ndarray, np.ndarray]:
         """RGB pictures, before and after: the thermal outlines in magenta over the reference."""
-        return overlays(self._pair, self._fit.ties.at, self._fit.transform)
+        return overlays(self._pair, self._shown, self._fit.transform)
 
     def tie_points(self) -> "gpd.GeoDataFrame":
         """Each tie point at its true position, with the columns that control points have."""
@@ -94,27 +90,11 @@ class Alignment:
 
 
 def align_mosaic(
-    mosaic: Mosaic,
-    reference: RasterLike,
-    *,
-    method: Method = "auto",
-    control_points: TableLike | None = None,
-    max_shift: float = MAX_SHIFT,
-    max_rotation: float = MAX_ROTATION,
-    max_scale: float = MAX_SCALE,
+    mosaic: Mosaic, reference: RasterLike | Reference, settings: AlignSettings = _DEFAULTS
 ) -> Alignment:
     """Register `mosaic` to `reference`. Raises EvidenceError if no fit can be verified."""
-    settings = AlignSettings(
-        align_method=method,
-        control_points=control_points,
-        max_shift=max_shift,
-        max_rotation=max_rotation,
-        max_scale=max_scale,
-    )
-    return align_by_settings(mosaic, Reference(reference, mosaic.grid), settings)
-
-
-def align_by_settings(mosaic: Mosaic, reference: Reference, settings: AlignSettings) -> Alignment:
+    if not isinstance(reference, Reference):
+        reference = Reference(reference, mosaic.grid)
     (pair, limits), points = paired(mosaic, reference, settings), settings.control_points
     ties = None if points is None else read_control_points(points, pair)
     pair.decode()
@@ -123,7 +103,8 @@ def align_by_settings(mosaic: Mosaic, reference: Reference, settings: AlignSetti
             found = by_control_points(pair, ties)
         else:
             found = (by_sift if settings.align_method == "sift" else by_structure)(pair, limits)
-    alignment = Alignment(pair, found)
+        alignment = Alignment(pair, found)
+    pair.release()
     note(f"Aligned by {_summary(alignment.facts)}.")
     if found.coverage < _WELL_COVERED:
         warn(

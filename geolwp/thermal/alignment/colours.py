@@ -26,6 +26,9 @@ class Colours:
         summary = Summary(self.bands, base, partial(stored_means, self.bands, base))
         self._kept = reference.summarised(summary)
 
+    def release(self) -> None:
+        self._kept.release()
+
     def factor_for(self, finer: float) -> int:
         """The side of the squares, where `finer` of the reference's pixels span a wanted one."""
         factor = whole_factor(finer)

@@ -38,8 +38,6 @@ MaxScale: TypeAlias = Annotated[
 
 @dataclass(frozen=True, kw_only=True)
 class AlignSettings(Settings):
-    """As tools that do more than align take them."""
-
     align_method: AlignMethod = "auto"
     control_points: ControlPoints = None
     max_shift: MaxShift = MAX_SHIFT

@@ -40,6 +40,10 @@ class Pair:
         self._opened.decode()
         self.temperature = self.mosaic.kept().temperature
 
+    def release(self) -> None:
+        """Give up the reference's kept colours. A few more windows can come from its file."""
+        self._colours.release()
+
     @property
     def centre(self) -> np.ndarray:
         return np.array([self.grid.width, self.grid.height]) / 2

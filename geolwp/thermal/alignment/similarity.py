@@ -38,19 +38,25 @@ def ssim(first: np.ndarray, second: np.ndarray, span: float) -> np.ndarray:
     return (2 * a * b + c1) * (2 * covariance + c2) / ((a * a + b * b + c1) * (variances + c2))
 
 
-def overlays(pair: Pair, points: np.ndarray, transform: Transform) -> tuple[np.ndarray, np.ndarray]:
-    """The reference under the outlines of the thermal mosaic's cool patches, before and after."""
-    level = pair.finest
+def telling_point(pair: Pair, points: np.ndarray, transform: Transform) -> np.ndarray:
+    """The one of some points where a picture would best show a misfit."""
 
     def variety(point: np.ndarray) -> float:
         """Rows look right when they are one row off. What is broader than a row does not."""
-        window = window_at(point, level, _SHOWN)
-        thermal = pair.thermal(window, level)
-        valid = np.isfinite(thermal + pair.colours(window, level, transform)[0])
+        window = window_at(point, pair.finest, _SHOWN)
+        thermal = pair.thermal(window, pair.finest)
+        valid = np.isfinite(thermal + pair.colours(window, pair.finest, transform)[0])
         broad = cv2.GaussianBlur(thermal, (0, 0), 3) - cv2.GaussianBlur(thermal, (0, 0), 6)
         return float(np.sqrt(np.abs(np.nan_to_num(broad))).mean() * valid.mean() ** 2)
 
-    window = window_at(max(_some(points), key=variety), level, _SHOWN)
+    some = _some(points)
+    return some[np.argmax(visit(variety, some, "Comparing", batch=4))]
+
+
+def overlays(pair: Pair, point: np.ndarray, transform: Transform) -> tuple[np.ndarray, np.ndarray]:
+    """The reference under the outlines of the thermal mosaic's cool patches, before and after."""
+    level = pair.finest
+    window = window_at(point, level, _SHOWN)
     zoom = _PICTURE // _SHOWN
     enlarged = window.scaled(zoom)
     outline = _outline(pair.thermal(window, level))
@@ -60,8 +66,10 @@ def overlays(pair: Pair, points: np.ndarray, transform: Transform) -> tuple[np.n
     if len(order) < 3:  # in grey: plants are bright in the last band of most cameras
         order = [len(names) - 1] * 3
     pictures = np.moveaxis(np.array(views)[:, order], 1, -1)
-    pictures = np.interp(pictures, np.nanpercentile(pictures[:, ::4, ::4], [1, 99]), (20, 245))
-    before, after = np.where(outline[..., None], _OUTLINE, np.nan_to_num(pictures)).astype(np.uint8)
+    low, high = np.nanpercentile(pictures[:, ::4, ::4], [1, 99]).tolist()
+    shades = np.clip((pictures - low) * (225 / ((high - low) or 1)) + 20, 20, 245)
+    before, after = both = np.fmax(shades, 0).astype(np.uint8, order="C")
+    both[:, outline] = _OUTLINE
     return before, after
 
 

@@ -18,6 +18,7 @@ from geolwp.thermal.alignment.options import (
     MAX_SCALE,
     MAX_SHIFT,
     AlignMethod,
+    AlignSettings,
     ControlPoints,
     MaxRotation,
     MaxScale,
@@ -75,15 +76,14 @@ def align(
     """
     if overlay is not None and Path(overlay).suffix.lower() != ".png":
         raise OutputError(f"{overlay} would be a PNG picture. End its name in .png.")
-    alignment = align_mosaic(
-        mosaic_of(thermal, encoding),
-        reference,
-        method=method,
+    settings = AlignSettings(
+        align_method=method,
         control_points=control_points,
         max_shift=max_shift,
         max_rotation=max_rotation,
         max_scale=max_scale,
     )
+    alignment = align_mosaic(mosaic_of(thermal, encoding), reference, settings)
     with together():
         if ties is not None:
             from geolwp.io.tables import write_table

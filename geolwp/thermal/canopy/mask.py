@@ -148,7 +148,7 @@ def find_canopy(
     known = mosaic.treatment.soil_removal or (NOT_REMOVED if settings.mixed_pixels else None)
     if canopy is None and known is None and evidence.rasters:
         # Several passes follow, and an aligned mosaic would be resampled for each.
-        mosaic = mosaic.kept()
+        mosaic = mosaic.kept(alone=True)
     field = within_field(mosaic, settings, leave_out, targets)
     if canopy is not None and not is_vector(canopy):
         cover = _given(mosaic, field, open_raster(canopy).with_data())

@@ -9,6 +9,7 @@ from geolwp.simulation.field import Field
 from geolwp.simulation.flight import Flight, in_plot
 from geolwp.simulation.reference import write_reference
 from geolwp.thermal.alignment.aligning import align_mosaic
+from geolwp.thermal.alignment.options import AlignSettings
 from geolwp.thermal.mosaic import open_mosaic
 
 FIELD = Field(seed=501, width=26, height=18, margin=2)
@@ -35,7 +36,7 @@ def flown(tmp_path_factory):
             return np.sqrt(np.mean(misses**2)) / flight.pixel
 
         def align(thermal=thermal, reference=rgb, **options):
-            return align_mosaic(open_mosaic(thermal), reference, **options)
+            return align_mosaic(open_mosaic(thermal), reference, AlignSettings(**options))
 
         return SimpleNamespace(flight=flight, thermal=thermal, rgb=rgb, error=error, align=align)
 

@@ -143,7 +143,7 @@ def test_a_reference_coarser_than_the_thermal_mosaic(flown):
 
 def test_sift_alone_finds_a_simulated_field_roughly(flown):
     case = flown()
-    alignment = case.align(method="sift")
+    alignment = case.align(align_method="sift")
     assert alignment.facts.method == "sift"
     assert case.error(alignment) < 2
 

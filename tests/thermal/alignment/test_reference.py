@@ -1,4 +1,5 @@
 import shutil
+import tempfile
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,12 +8,16 @@ from affine import Affine
 from rasterio.crs import CRS
 
 import geolwp
+from geolwp.engine import spill
 from geolwp.errors import RasterError
 from geolwp.io import rasters
 from geolwp.io.grid import Grid, Window
 from geolwp.thermal.alignment.colours import Colours
 from geolwp.thermal.alignment.reference import Reference
+from geolwp.thermal.canopy.options import EvidenceSettings
 from geolwp.thermal.canopy.reference.vegetation import vegetation_of
+from geolwp.thermal.mosaic import open_mosaic
+from geolwp.thermal.preparation import FlightSettings, prepare_flight
 from tests.rasters import NORTH, WEST, write_tif
 
 
@@ -90,6 +95,21 @@ def test_without_room_for_scratch_files_the_file_is_read_instead(rgb, decoded, m
     reference.decode()
     assert sum(decoded) < 100
     assert np.isfinite(colours.read(Window(0, 100, 50, 50), 2)).all()
+
+
+def test_the_colours_and_the_unaligned_mosaic_leave_the_scratch_folder(flown, monkeypatch):
+    files = []
+    folder = SimpleNamespace(
+        TemporaryFile=lambda: files.append(tempfile.TemporaryFile()) or files[-1],  # noqa: SIM115
+        gettempdir=tempfile.gettempdir,
+    )
+    monkeypatch.setattr(spill, "tempfile", folder)
+    case = flown()
+    settings = FlightSettings(evidence=EvidenceSettings(reference=case.rgb))
+    flight = prepare_flight(open_mosaic(case.thermal), settings)
+    assert sum(file.closed for file in files) == 2
+    assert flight.cover.mosaic.scratch.is_filled
+    assert all(picture.std() > 20 for picture in flight.alignment.overlay())
 
 
 def test_a_reference_of_another_field_is_refused_before_it_is_decoded(rgb, decoded, tmp_path):

@@ -24,7 +24,7 @@ def test_another_field_of_the_same_layout_leaves_no_file(flown, shell, tmp_path)
     assert "different fields" in result.err
     assert not list(tmp_path.iterdir())
     with pytest.raises(EvidenceError, match="SIFT"):
-        flown().align(reference=twin.rgb, method="sift")
+        flown().align(reference=twin.rgb, align_method="sift")
 
 
 def test_rows_that_are_all_alike_cannot_be_told_apart(flown):

@@ -109,9 +109,9 @@ def placed(
 
 
 def _by_alignment(mosaic: Mosaic, evidence: Reference, settings: EvidenceSettings) -> Place:
-    from geolwp.thermal.alignment.aligning import align_by_settings
+    from geolwp.thermal.alignment.aligning import align_mosaic
 
-    alignment = align_by_settings(mosaic, evidence, settings.alignment)
+    alignment = align_mosaic(mosaic, evidence, settings.alignment)
     shift = math.hypot(alignment.facts.shift_east, alignment.facts.shift_north)
     if mosaic.grid.crs and shift > max(mosaic.grid.pixel_size):
         remedy = "Leave out --aligned." if settings.aligned else "Use align first."
