@@ -8,6 +8,7 @@ import geopandas as gpd
 from geolwp.decisions.plots.table import plot_table
 from geolwp.decisions.stress_map import StressMap
 from geolwp.decisions.zones.exports import is_on_earth, write_zones
+from geolwp.decisions.zones.survey import Surveyor
 from geolwp.decisions.zones.zoning import Zoning, find_zones
 from geolwp.engine.layers import Layer
 from geolwp.feedback import warn
@@ -20,7 +21,17 @@ from geolwp.workflow.options import RunSettings
 _SPOILT_BY_STRIPES = r"^(canopy_temp|cwsi|lwp|class_\d+|out_of_range|hotter)$"
 
 
-def save_zones(stress: StressMap, settings: RunSettings, folder: Path) -> Zoning | None:
+def early_surveyor(stress: StressMap, settings: RunSettings) -> Surveyor | None:
+    """Where the rows are known, the pass that makes the map can sum the zones' cells too."""
+    treatment, field = stress.treatment, settings.flight.field
+    if treatment.row_direction is None or treatment.stripes or stress.values.grid.is_frame:
+        return None
+    return Surveyor(stress, settings.zones.cell_size, field.boundary, field.exclude)
+
+
+def save_zones(
+    stress: StressMap, surveyor: Surveyor | None, settings: RunSettings, folder: Path
+) -> Zoning | None:
     """Stripes cost the rates, or the zones too. The maps and the report still show them."""
     options, field, stripes = settings.zones, settings.flight.field, stress.treatment.stripes
     if stripes == "uneven" or (stripes and options.rates is not None):
@@ -29,7 +40,7 @@ def save_zones(stress: StressMap, settings: RunSettings, folder: Path) -> Zoning
     asked = options.rates is not None or options.blocks is not None
     if stripes == "uneven" or (stress.values.grid.is_frame and not asked):
         return None
-    zoning = find_zones(stress, options, field.boundary, field.exclude)
+    zoning = find_zones(stress, options, field.boundary, field.exclude, surveyor=surveyor)
     write_zones(zoning, folder / "zones.gpkg")
     if len(zoning.places):
         write_table(zoning.places, folder / "scouting.gpkg")

@@ -127,6 +127,7 @@ def _process(
     all_pixels = temperature_histogram(flight.cover.judged())
     with importing_later_steps(report=settings.report):
         cover = _save_canopy(flight.cover, [all_pixels, *stress.accumulators], folder)
+    from geolwp.workflow.decision_files import early_surveyor, save_plots, save_zones
 
     canopy = cover.clipped()
     index = stress.index(canopy)
@@ -141,6 +142,8 @@ def _process(
     else:
         shown = map_of_index(index, cover, classes, count)
     products[f"{shown.quantity.key}_class"] = shown.classes()
+    if surveyor := early_surveyor(shown, settings):
+        accumulators.append(surveyor.sums)
     previews = {
         name: Preview(product.layer, tuple(each.value for each in product.metadata.categories))
         for name, product in products.items()
@@ -179,11 +182,9 @@ def _process(
         unfinished.enter_context(
             writing_polygons(patches, polygons, shaping.simplify, whole_surface)
         )
-    from geolwp.workflow.decision_files import save_plots, save_zones  # spares geopandas' import
-
     if mapped:
         shown = replace(shown, values=reread(saved["lwp"]), status=reread(saved["lwp"], band=2))
-    if zoning := save_zones(shown, settings, folder):
+    if zoning := save_zones(shown, surveyor, settings, folder):
         result.zones = zoning.facts
     plots = None
     if settings.plots is not None:

@@ -22,7 +22,7 @@ from geolwp.decisions.totals import (
     VALUED,
     crop_area,
 )
-from geolwp.engine.blocks import blocks_of, sweep
+from geolwp.engine.passes import run_pass
 from geolwp.errors import OptionError
 from geolwp.io.grid import Grid, Window
 
@@ -86,9 +86,44 @@ def default_cell_size(area: float, grid: Grid, row_spacing: float | None) -> flo
     return row_spacing * max(1, round(size / row_spacing)) if row_spacing else float(size)
 
 
-def sum_cells(stress: StressMap, size: float, direction: float | None) -> Cells:
-    """`direction` is that of the rows in degrees from north, or None for the map's own axes."""
-    grid = stress.values.grid
+class CellSums:
+    """An accumulator. `direction` is the rows' in degrees from north, or None for the axes."""
+
+    def __init__(self, stress: StressMap, size: float, direction: float | None) -> None:
+        self.grid = grid = stress.values.grid
+        self._stress, self._size, self._is_gathered = stress, size, False
+        self._squares = _squares_along(size, grid)
+        to_squares = ~_to_pixels(grid, size / self._squares, direction)
+        whole = _covering(to_squares, grid.window)
+        self._to_squares = Affine.translation(-whole.col, -whole.row) @ to_squares
+        self._fine = Grid(grid.crs, grid.transform @ ~self._to_squares, *whole.shape)
+        self._totals = np.zeros((*whole.shape, COLUMNS))
+
+    def measure(self, window: Window) -> tuple[Window, np.ndarray]:
+        place = _covering(self._to_squares, window).grown(1).overlap(self._fine.window)
+        assert place is not None
+        stress, part = self._stress, np.zeros((*place.shape, COLUMNS))
+        bounds = np.array(stress.quantity.bounds, np.float32)
+        layers = (
+            np.ascontiguousarray(each.read(window)) for each in (stress.values, stress.status)
+        )
+        _add_up(part, place[:2], window[:2], self._to_squares[:6], bounds, *layers)
+        return place, part
+
+    def add(self, part: tuple[Window, np.ndarray]) -> None:
+        self._totals[part[0].slices()] += part[1]
+        self._is_gathered = True
+
+    def cells(self) -> Cells:
+        """After a pass of its own, unless another has gathered it."""
+        if not self._is_gathered:
+            run_pass("Making zones", accumulators=[self])
+        totals = self._totals * self.grid.pixel_area
+        return _whole_cells(Cells(self._fine, self._squares, self._size, totals))
+
+
+def _squares_along(size: float, grid: Grid) -> int:
+    """Along the side of a cell of `size` metres."""
     area = grid.pixel_area * grid.height * grid.width
     least = max(*grid.pixel_size, math.sqrt(area / _MOST_SQUARES))
     if size < 0.999 * least:
@@ -97,32 +132,8 @@ def sum_cells(stress: StressMap, size: float, direction: float | None) -> Cells:
             f"{math.ceil(least * 101) / 100:g}."
         )
     finest = max(*grid.pixel_size, math.sqrt(area / _ENOUGH_SQUARES))
-    squares = max(
-        1,
-        min(max(4, math.ceil(size * _SQUARES_ACROSS / math.sqrt(area))), int(size / finest + 1e-3)),
-    )
-    to_squares = ~_to_pixels(grid, size / squares, direction)
-    whole = _covering(to_squares, grid.window)
-    to_squares = Affine.translation(-whole.col, -whole.row) @ to_squares
-    totals = np.zeros((*whole.shape, COLUMNS))
-    bounds = np.array(stress.quantity.bounds, np.float32)
-
-    def measure(window: Window) -> tuple[Window, np.ndarray]:
-        place = _covering(to_squares, window).grown(1).overlap(Window(0, 0, *whole.shape))
-        assert place is not None
-        part = np.zeros((*place.shape, COLUMNS))
-        layers = (
-            np.ascontiguousarray(each.read(window)) for each in (stress.values, stress.status)
-        )
-        _add_up(part, place[:2], window[:2], to_squares[:6], bounds, *layers)
-        return place, part
-
-    def collect(_: Window, part: tuple[Window, np.ndarray]) -> None:
-        totals[part[0].slices()] += part[1]
-
-    sweep(measure, blocks_of(grid.window), collect, "Making zones")
-    fine = Grid(grid.crs, grid.transform @ ~to_squares, *whole.shape)
-    return _whole_cells(Cells(fine, squares, size, totals * grid.pixel_area))
+    wanted = max(4, math.ceil(size * _SQUARES_ACROSS / math.sqrt(area)))
+    return max(1, min(wanted, int(size / finest + 1e-3)))
 
 
 def _to_pixels(grid: Grid, square: float, direction: float | None) -> Affine:

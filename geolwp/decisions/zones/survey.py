@@ -10,7 +10,7 @@ from scipy import ndimage
 
 from geolwp.decisions.stress_map import StressMap
 from geolwp.decisions.totals import crop_area
-from geolwp.decisions.zones.cells import Cells, default_cell_size, square_metres, sum_cells
+from geolwp.decisions.zones.cells import Cells, CellSums, default_cell_size, square_metres
 from geolwp.engine.layers import Derived
 from geolwp.engine.shapes import burnt
 from geolwp.errors import EvidenceError
@@ -43,31 +43,43 @@ class Survey:
         )
 
 
-def survey_of(
-    stress: StressMap, size: float | None, boundary: TableLike | None, exclude: TableLike | None
-) -> Survey:
-    """`size` is that of a cell. The map itself already leaves out what is in `exclude`."""
-    grid = stress.values.grid
-    field = footprint(grid)
-    if exclude is not None:
-        field -= shapely.union_all(read_polygons(exclude, grid, must_overlap=False).geometry)
-    if boundary is not None:
-        field &= shapely.union_all(read_polygons(boundary, grid).geometry)
-        field = shapely.multipolygons([each for each in shapely.get_parts(field) if each.area])
-        stress = _cut(stress, field)
-    direction, spacing = _rows_of(stress)
-    size = size or default_cell_size(float(square_metres(field, grid)), grid, spacing)
-    cells = sum_cells(stress, size, direction)
-    if not cells.seen.any():
-        raise EvidenceError("The map has no canopy to zone. Check the map and any boundary.")
-    ground, is_straight = _cropped(cells), direction is not None
-    if not is_straight and (side := _side_of_rectangle(ground)) is not None:
-        is_straight = True
-        if abs((math.degrees(math.atan2(*side)) + 45) % 90 - 45) > 2:
-            cells = sum_cells(stress, size, math.degrees(math.atan2(*cells.grid.compass @ side)))
-            ground = _cropped(cells)
-    within = burnt(np.array([field]), cells.grid).read(cells.grid.window) == 1
-    return Survey(cells, ground & (within | cells.seen), field, is_straight)
+class Surveyor:
+    """Lays out the cells. A pass that computes the map may gather their `sums` on its way."""
+
+    def __init__(
+        self,
+        stress: StressMap,
+        size: float | None,
+        boundary: TableLike | None = None,
+        exclude: TableLike | None = None,
+    ) -> None:
+        """`size` is that of a cell. The map itself already leaves out what is in `exclude`."""
+        grid = stress.values.grid
+        field = footprint(grid)
+        if exclude is not None:
+            field -= shapely.union_all(read_polygons(exclude, grid, must_overlap=False).geometry)
+        if boundary is not None:
+            field &= shapely.union_all(read_polygons(boundary, grid).geometry)
+            field = shapely.multipolygons([each for each in shapely.get_parts(field) if each.area])
+            stress = _cut(stress, field)
+        self._stress, self._field = stress, field
+        self._direction, spacing = _rows_of(stress)
+        size = size or default_cell_size(float(square_metres(field, grid)), grid, spacing)
+        self.sums = CellSums(stress, size, self._direction)
+
+    def survey(self) -> Survey:
+        cells = self.sums.cells()
+        if not cells.seen.any():
+            raise EvidenceError("The map has no canopy to zone. Check the map and any boundary.")
+        ground, is_straight = _cropped(cells), self._direction is not None
+        if not is_straight and (side := _side_of_rectangle(ground)) is not None:
+            is_straight = True
+            if abs((math.degrees(math.atan2(*side)) + 45) % 90 - 45) > 2:
+                direction = math.degrees(math.atan2(*cells.grid.compass @ side))
+                cells = CellSums(self._stress, cells.size, direction).cells()
+                ground = _cropped(cells)
+        within = burnt(np.array([self._field]), cells.grid).read(cells.grid.window) == 1
+        return Survey(cells, ground & (within | cells.seen), self._field, is_straight)
 
 
 def _cut(stress: StressMap, field: shapely.Geometry) -> StressMap:

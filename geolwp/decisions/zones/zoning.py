@@ -35,7 +35,7 @@ from geolwp.decisions.zones.rates import (
     require_fit_for_rates,
 )
 from geolwp.decisions.zones.scouting import places_to_scout
-from geolwp.decisions.zones.survey import Survey, survey_of
+from geolwp.decisions.zones.survey import Survey, Surveyor
 from geolwp.decisions.zones.table import share_of, sums_by, zone_table
 from geolwp.engine.shapes import burnt
 from geolwp.errors import EvidenceError, RasterError
@@ -63,11 +63,13 @@ def find_zones(
     boundary: TableLike | None = None,
     exclude: TableLike | None = None,
     *,
+    surveyor: Surveyor | None = None,
     insist_on_rates: bool = False,
 ) -> Zoning:
     """The zones, wettest class first; or the given blocks, in their own order.
 
     Rates that a relative index cannot support are left out with a warning, or else refused.
+    `surveyor` is that of this map and field, if an earlier pass has gathered its sums.
     """
     grid, scheme = stress.values.grid, stress.scheme
     check_zone_options(settings, scheme)
@@ -76,7 +78,8 @@ def find_zones(
     if stress.treatment.stripes == "uneven":
         raise EvidenceError(STRIPES_LEFT["uneven"])
     blocks, names = (None, None) if settings.blocks is None else read_blocks(settings.blocks, grid)
-    survey, removed = survey_of(stress, settings.cell_size, boundary, exclude), 0.0
+    surveyor = surveyor or Surveyor(stress, settings.cell_size, boundary, exclude)
+    survey, removed = surveyor.survey(), 0.0
     if settings.rates is not None:
         require_fit_for_rates(stress, survey.cells.gathered(survey.cells.totals))
     # Any mosaic may have a gradient, but only one that was levelled is known to.
