@@ -147,7 +147,7 @@ def _process(
     previews = {
         name: Preview(product.layer, tuple(each.value for each in product.metadata.categories))
         for name, product in products.items()
-        if settings.report
+        if settings.report and name.startswith(shown.quantity.key)
     }
     if settings.report and settings.flight.evidence.reference is None:
         previews["thermal"] = Preview(cover.mosaic.temperature)  # to draw the zones over

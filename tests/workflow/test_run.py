@@ -7,6 +7,7 @@ import pytest
 
 import geolwp
 from geolwp.errors import EvidenceError, OptionError, OutputError
+from geolwp.io import rasters
 from geolwp.simulation import records
 from tests.rasters import read_tif
 
@@ -109,3 +110,19 @@ def test_the_plots_own_figures_do_not_pass_for_the_flights(small_flight, tmp_pat
 def test_a_path_is_not_taken_for_a_switch(small_flight, tmp_path):
     with pytest.raises(OptionError, match="switch"):
         geolwp.run(small_flight.thermal, report="mine.html", output=tmp_path)
+
+
+def test_the_passes_that_find_the_crop_by_heat_share_one_decoding(
+    small_flight, tmp_path, monkeypatch
+):
+    """The stripes and thermal.tif take one each. A raster this small is sampled whole besides."""
+    blocks, read = [], rasters._File._read
+
+    def counting(source, numbers, window):
+        is_block = min(window.shape) > 256 and source.name == str(small_flight.thermal)
+        blocks.append(is_block)
+        return read(source, numbers, window)
+
+    monkeypatch.setattr(rasters._File, "_read", counting)
+    geolwp.run(small_flight.thermal, output=tmp_path, report=False)
+    assert 0 < sum(blocks) <= 3

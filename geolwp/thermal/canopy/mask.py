@@ -208,7 +208,8 @@ def _find(
         return found, " and ".join(rasters)
     clues = Clues(points, has_boundary=field.boundary is not None, clear_sky=field.clear_sky)
     clues = clues.in_weather(weather, bool(mosaic.treatment.calibrated))
-    return find_by_heat(mosaic.temperature, clues), BY_THERMAL
+    # Several passes follow. Each would decode the mosaic again, and take its stripes out.
+    return find_by_heat(mosaic.kept().temperature, clues), BY_THERMAL
 
 
 def _of_finding(mosaic: Mosaic, found: Finding, soil_removal: str) -> CanopyMask:

@@ -29,7 +29,7 @@ class Pictures:
         self._reference = processed.flight.reference
         self._scheme = processed.stress.scheme
         self._counts = self._previews[f"{self._scheme.quantity.key}_class"].totals
-        self._grid = self._previews["cwsi"].cells
+        self._grid = self._previews[self._scheme.quantity.key].cells
         self._pixels = np.einsum("ijk->ij", self._counts)  # much faster than a sum on that axis
         self._shown = around(self._pixels > 0)
 
