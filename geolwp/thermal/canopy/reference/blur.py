@@ -29,6 +29,7 @@ _NARROW = 0.97  # share of crop in the best pixels, under a blur of one pixel
 # Of the misfit. A blur after sampling keeps the shares' finest errors, and so can lose by this much
 # although it is the true one.
 _TIED = 0.01
+_ALONG, _ACROSS = 1.5, 0.45  # pixels along a row, and parts of one across it, as sigmas
 _TELLING = 0.05  # the least share of variance explained from which a blur can be read
 
 
@@ -76,12 +77,13 @@ def measure_blur(shares: Shares, mosaic: Mosaic, pixel: float) -> Blur:
     # The windows are laid one below another, and blurred together.
     read = [shares.read(window.grown(margin)) for window in windows]
     planes = [np.vstack(each) for each in zip(*read, strict=True)]
-    celsius = np.vstack([temperature.read(window) for window in windows])
+    heat = np.vstack([temperature.read(window.grown(margin)) for window in windows])
 
     def inner(stacked: np.ndarray) -> np.ndarray:
         apart = stacked.reshape(len(stacked), len(windows), -1, size + 2 * margin)
         return apart[..., margin:-margin, margin:-margin].reshape(len(stacked), -1, size)
 
+    celsius, heat_detail = inner(np.array([heat, _detail(heat)]))
     # The same for every blur: a sharper one would fit better merely by leaving out more soil.
     weights = inner(as_seen(planes[:1], split, Spread(widest / 2)))[0]
     # Beside a gap the camera saw ground that the shares do not hold, which favours a sharp blur.
@@ -104,11 +106,16 @@ def measure_blur(shares: Shares, mosaic: Mosaic, pixel: float) -> Blur:
 
     is_narrow = described(Spread(1.0), planes[:1]).purest < _NARROW
     fitted = planes + beside_plants(planes[0], split) if is_narrow else planes
+    evened = _along_rows([each[:2] for each in read], split) if is_narrow else []
+    on_edges = np.cbrt(weights)  # the blur shows on both sides of an edge
 
     @cache
     def misfit(spread: Spread) -> float:
-        seen = inner(as_seen(fitted, split, spread))
-        return overall(*scatter(seen, celsius, weights, patch, 1 if is_narrow else 5)).misfit
+        seen = as_seen(fitted + evened, split, spread)
+        details = inner(np.array([_detail(each) for each in seen]))
+        return overall(
+            *scatter(details, heat_detail, on_edges, patch, 1 if is_narrow else 5)
+        ).misfit
 
     spread = _best(Spread(1, False, is_resampled), widest, misfit)
     # Resampling scrambles the fine detail by which a blur after sampling is known.
@@ -119,6 +126,33 @@ def measure_blur(shares: Shares, mosaic: Mosaic, pixel: float) -> Blur:
     if found.contrasts.explained > _TELLING:
         return found
     return described(Spread(_SHARPEST, False, is_resampled), planes)
+
+
+def _detail(values: np.ndarray) -> np.ndarray:
+    """Each pixel less its four neighbours.
+
+    That keeps the edges, which show the blur. It drops changes of stress and of the ground's
+    warmth, which would bend the fit by chance, or by lying beside every row.
+    """
+    return cv2.Laplacian(values, cv2.CV_32F, scale=-1 / 4)
+
+
+def _along_rows(windows: list[list[np.ndarray]], split: int) -> list[np.ndarray]:
+    """The shares of each window, evened out along its rows.
+
+    As further terms, they free the fit from the small bends in an outline. Many of those are the
+    reference's own noise, which too wide a blur would hide, and so seem to fit better.
+    """
+    reach = math.ceil(2.5 * _ALONG * split)
+    down, right = np.mgrid[-reach : reach + 1, -reach : reach + 1]
+    evened = []
+    for planes in windows:
+        known = [np.fmax(each, 0) for each in planes]
+        south, east = np.gradient(cv2.GaussianBlur(known[0], (0, 0), split / 2))
+        turned = (right + 1j * down) * np.exp(-0.5j * np.angle(np.sum((east + 1j * south) ** 2)))
+        line = np.exp(-0.5 * ((turned.real / _ACROSS) ** 2 + (turned.imag / _ALONG / split) ** 2))
+        evened.append([cv2.filter2D(each, -1, line / line.sum()) for each in known])
+    return [np.vstack(each) for each in zip(*evened, strict=True)]
 
 
 def _best(spread: Spread, widest: float, misfit: Callable[[Spread], float]) -> Spread:
