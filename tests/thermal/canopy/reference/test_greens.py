@@ -86,3 +86,18 @@ def test_points_near_the_edge_of_a_row_in_grass_find_its_middle(tmp_path):
     clipped = geolwp.clip(**scene.fly(tmp_path).inputs, crop_points=points)
     assert clipped.mean() == pytest.approx(34, abs=0.2)
     assert clipped.notnull().mean() > 0.2
+
+
+@pytest.mark.parametrize(("crown", "slant"), [(1.1, 0), (1.5, 0.5)], ids=["square", "staggered"])
+def test_thin_strips_of_grass_between_trees_are_never_mapped_in_their_place(tmp_path, crown, slant):
+    scene = Scene(54, 48)
+    along = scene.along + 6.5 * slant * np.rint(scene.across / 5)
+    trees = np.hypot(scene.off_row(5), along - 6.5 * np.rint(along / 6.5)) < crown
+    scene.paint(np.abs(scene.off_row(5)) > 2.1, 28)
+    scene.paint(trees, 34)
+    inputs = scene.fly(tmp_path).inputs
+    with pytest.raises(EvidenceError, match=r"two kinds of green in bands 5.0 m"):
+        geolwp.clip(**inputs, output=tmp_path / "out.tif")
+    deep = np.flatnonzero(np.hypot(scene.off_row(5), along - 6.5 * np.rint(along / 6.5)) < 0.5)
+    points = scene.points(*zip(scene.x.flat[deep[::4000]], scene.y.flat[deep[::4000]], strict=True))
+    assert geolwp.clip(**inputs, crop_points=points).mean() == pytest.approx(34, abs=0.2)

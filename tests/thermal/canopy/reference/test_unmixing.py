@@ -145,3 +145,12 @@ def test_grey_green_leaves_are_found_beside_lush_ones(tmp_path):
     scene.paint(rows & (scene.x > 21), 36, (105, 122, 100))
     flown = scene.fly(tmp_path)
     assert geolwp.clip(**flown.inputs)[:, 220:].mean() == pytest.approx(36, abs=0.3)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_mottled_ground_does_not_bend_the_blur_of_narrow_rows(tmp_path, seed):
+    scene = Scene(18, 18, seed=seed)
+    scene.celsius += 2.5 * scene.noise(1.0)
+    scene.paint(scene.rows(1.2, 0.42), 30 + 0.8 * scene.noise(1.5))
+    clipped = geolwp.clip(**scene.fly(tmp_path, pixel=0.2, blur=0.85).inputs)
+    assert clipped.mean() == pytest.approx(30, abs=0.4)

@@ -43,6 +43,17 @@ def pooled(cells: np.ndarray, reach: int) -> np.ndarray:
     return cv2.boxFilter(cells.astype(float), -1, side, None, (-1, -1), False, cv2.BORDER_CONSTANT)
 
 
+def mean_around(celsius: np.ndarray, chosen: np.ndarray, radius: int) -> np.ndarray:
+    """Of the chosen pixels in a square. Whole numbers sum exactly."""
+    chosen, side = chosen & np.isfinite(celsius), 2 * radius + 1
+    levels = np.rint(np.where(chosen, celsius, np.float32(0)) * np.float32(16))
+    total, count = (
+        cv2.boxFilter(each, cv2.CV_32F, (side, side), normalize=False)
+        for each in (levels, chosen.view(np.uint8))
+    )
+    return total / np.where(count > 0, 16 * count, np.float32(np.nan))
+
+
 def green_temperature(leaf: Layer, temperature: Layer, pixel: float) -> Layer:
     """NaN wherever anything but green reaches the pixel."""
     rim = max(1, round(_RIM / pixel))

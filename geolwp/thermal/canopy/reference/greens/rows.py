@@ -40,15 +40,15 @@ def find_row(
     """
     green = _across_rows(profiles, cells)
     alternates = _alternates(profiles, cells)
-    if not (alternates or _has_two_greens(pattern, profiles, cells, green)):
+    if not (alternates or has_two_greens(pattern, profiles, cells)):
         weeds = np.median(green[green <= green.min() + np.ptp(green) / 3])
         row = np.clip((green - weeds) / max(green.max() - weeds, 1e-6), 0, 1)
-        middle = np.angle(row @ np.exp(2j * np.pi * _TURNS)) / (2 * np.pi)
+        middle = _middle_of(row)
         if pattern.plant_spacing is None:
-            return Row(float(middle), float(row.mean() / 2))
+            return Row(middle, float(row.mean() / 2))
         cover = row.mean() * (green.max() - weeds) / max(1 - weeds, 0.1)
         reach = math.sqrt(cover * pattern.plant_spacing / pattern.spacing / math.pi)
-        return Row(float(middle), 1.1 * reach)  # crowns differ in size
+        return Row(middle, 1.1 * reach)  # crowns differ in size
     if not marked.size:
         return None
     every = 2 if alternates else 1
@@ -76,9 +76,12 @@ def _warmth_across(profiles: Profiles, cells: np.ndarray) -> tuple[np.ndarray, n
     return (heat - pure * usual).sum(0) / weight, weight
 
 
-def _has_two_greens(
-    pattern: Pattern, profiles: Profiles, cells: np.ndarray, green: np.ndarray
-) -> bool:
+def has_two_greens(pattern: Pattern, profiles: Profiles, cells: np.ndarray) -> bool:
+    """Whether a second band of green is sown between the rows, in the `cells` of one block."""
+    # Cells that reach past the field's edge would make any band look patchy.
+    fullest = profiles.greenness(_three_at(int(_across_rows(profiles, cells).argmax())))
+    cells = cells & (fullest >= 0.8 * np.median(fullest[cells]))
+    green = _across_rows(profiles, cells)
     warmth, weight = _warmth_across(profiles, cells)
 
     def spread(places: np.ndarray) -> float:
@@ -86,15 +89,14 @@ def _has_two_greens(
 
     def is_sown(place: int) -> bool:
         """Weeds come in patches. Grass and trees are about as green in every cell."""
-        near = np.arange(place - 1, place + 2) % PLACES
-        shares = profiles.greenness(near)[cells]
+        shares = profiles.greenness(_three_at(place))[cells]
         return bool(np.subtract(*np.percentile(shares, [75, 25])) < 0.5 * np.median(shares))
 
     differ = spread(green >= 0) > _DIFFERENT
     place, rise = _second_band(green)
     is_parted = rise > green[place] / 2 or (differ and green[place] > 0.35)
     if rise > 0.3 or (rise > 0.1 and is_parted and is_sown(place)):
-        crests = (np.arange(each - 1, each + 2) % PLACES for each in (place, green.argmax()))
+        crests = _three_at(place), _three_at(int(green.argmax()))
         steps = np.subtract(*map(profiles.warmth, crests))[cells]
         # Twin rows on a bed, and rows between tramlines, are as warm as each other in every cell.
         alike, unlike = np.mean(np.abs(steps) <= _TWINS), np.mean(np.abs(steps) > _TWINS)
@@ -102,16 +104,32 @@ def _has_two_greens(
         return differ or (pattern.spacing > WIDE_ROWS and not are_twins)
     if differ and green.min() > 0.4 and is_sown(int(green.argmin())):
         return True
+    # Small trees make no crest beside an unbroken strip, but are there in every cell.
+    middle = round(_middle_of(green**3) * PLACES) % PLACES
+    opposite = (middle + PLACES // 2) % PLACES
+    is_other = abs(warmth[middle] - warmth[opposite]) > _DIFFERENT
+    if is_other and green[middle] > 0.93 and green[opposite] > 0.25 and is_sown(opposite):
+        return True
     solid = green > 0.88 * green.max()
     return bool(solid.mean() > 0.55 and spread(solid) > _DIFFERENT)
 
 
+def _middle_of(band: np.ndarray) -> float:
+    return float(np.angle(band @ np.exp(2j * np.pi * _TURNS))) / (2 * np.pi)
+
+
+def _three_at(place: int) -> np.ndarray:
+    return np.arange(place - 1, place + 2) % PLACES
+
+
 def _second_band(green: np.ndarray) -> tuple[int, float]:
     """The place of another crest, and how far it rises above the dips beside the highest."""
+    # Rows that run along the grid have jagged crests.
+    green = (np.roll(green, 1) + 2 * green + np.roll(green, -1)) / 4
     around = np.roll(green, -green.argmax())[1:]
     dips = np.minimum.accumulate(around), np.minimum.accumulate(around[::-1])[::-1]
     rise = around - np.maximum(*dips)
-    rise[:3] = rise[-3:] = 0  # rows that run along the grid have jagged crests
+    rise[:3] = rise[-3:] = 0
     return int(green.argmax() + 1 + rise.argmax()) % PLACES, float(rise.max())
 
 

@@ -10,7 +10,11 @@ from geolwp.feedback import note
 from geolwp.thermal.canopy.doubt import doubt
 from geolwp.thermal.canopy.pattern.finding import find_pattern
 from geolwp.thermal.canopy.pattern.planting import Pattern
-from geolwp.thermal.canopy.reference.greens.profiles import green_temperature, measure_profiles
+from geolwp.thermal.canopy.reference.greens.profiles import (
+    Profiles,
+    green_temperature,
+    measure_profiles,
+)
 from geolwp.thermal.canopy.reference.greens.rows import WIDE_ROWS, find_row
 from geolwp.thermal.canopy.reference.greens.standing import standing_of
 from geolwp.thermal.canopy.reference.greens.stands import (
@@ -19,6 +23,7 @@ from geolwp.thermal.canopy.reference.greens.stands import (
     UNKNOWN,
     find_stands,
 )
+from geolwp.thermal.canopy.reference.greens.strips import find_strips
 from geolwp.thermal.mosaic import Mosaic
 
 MOST_UNKNOWN = 0.25  # of the green, that may be left unjudged
@@ -41,15 +46,13 @@ def sort_green(mosaic: Mosaic, leaf: Layer, pixel: float, points: np.ndarray) ->
     """`leaf` is the green share of the mosaic's pixels, and `points` (column, row) are on crop."""
     green_heat = green_temperature(leaf, mosaic.temperature, pixel)
     pattern, spread = _find_rows(leaf, green_heat, mosaic.temperature)
-    if pattern is None:
+    if strips := find_strips(leaf, green_heat, pixel, pattern):
+        pattern, profiles = strips
+    elif pattern:
+        pattern, profiles = _with_profiles(pattern, leaf, green_heat)
+    else:
         _require_one_green(mosaic, spread, _UNEVEN)
         return Sorted(None)
-    profiles = measure_profiles(pattern, leaf, green_heat)
-    if crossing := pattern.crossing:
-        # A lattice's strongest wave may run along the grass strips, and so not show them.
-        crossed = measure_profiles(crossing, leaf, green_heat)
-        if find_row(crossing, crossed, crossing.seen, np.empty(0)) is None:
-            pattern, profiles = replace(crossing, crossing=replace(pattern, crossing=None)), crossed
     at = tuple((points[:, ::-1] // pattern.side).astype(int).T)
     marked = np.zeros(pattern.block.shape, bool)
     marked[at] = True
@@ -106,6 +109,15 @@ def _find_rows(leaf: Layer, green_heat: Layer, heat: Layer) -> tuple[Pattern | N
         return by_heat, 0
     heats = (each[np.isfinite(each)] for each in map(green_heat.read, windows))
     return pattern, float(np.median([each.std() if each.size else 0 for each in heats]))
+
+
+def _with_profiles(pattern: Pattern, leaf: Layer, green_heat: Layer) -> tuple[Pattern, Profiles]:
+    if crossing := pattern.crossing:
+        # A lattice's strongest wave may run along the grass strips, and so not show them.
+        crossed = measure_profiles(crossing, leaf, green_heat)
+        if find_row(crossing, crossed, crossing.seen, np.empty(0)) is None:
+            return replace(crossing, crossing=replace(pattern, crossing=None)), crossed
+    return pattern, measure_profiles(pattern, leaf, green_heat)
 
 
 def _require_one_green(mosaic: Mosaic, spread: float, most: float) -> None:

@@ -1,12 +1,12 @@
 """Draws the crop's place in weedy rows, pixel by pixel."""
 
-import cv2
 import numpy as np
 
 from geolwp.compiled import compiled_in_place
 from geolwp.engine.layers import Layer, Windowed
 from geolwp.io.grid import Window
 from geolwp.thermal.canopy.pattern.planting import Pattern
+from geolwp.thermal.canopy.reference.greens.profiles import mean_around
 from geolwp.thermal.canopy.reference.greens.rows import Row
 from geolwp.thermal.canopy.reference.greens.stands import ALL, NONE, ROWS, Stands
 
@@ -43,8 +43,8 @@ def standing_of(pattern: Pattern, rows: dict[int, Row], stands: Stands, heat: La
         own = alley = away  # not looked at, where weeds are as warm as the crop
         if has_weeds:
             celsius = heat.read(seen)
-            own = _mean_around(celsius, away < 1, max(1, half // 8))
-            alley = _mean_around(celsius, away > 1.2, half)
+            own = mean_around(celsius, away < 1, max(1, half // 8))
+            alley = mean_around(celsius, away > 1.2, half)
         _stand(away, own, alley, period, core, by_cell, down, right, out)
         return out[window.slices(seen)]
 
@@ -102,14 +102,3 @@ def _stand(
                 # In rows that have pure pixels, a speck without any is a weed.
                 is_core &= reach < 3 or own[i, j] == own[i, j]
             standing[i, j] = 0 if is_weed else min(inside, 1) + is_core
-
-
-def _mean_around(celsius: np.ndarray, chosen: np.ndarray, radius: int) -> np.ndarray:
-    """Of the chosen pixels in a square. Whole numbers sum exactly."""
-    chosen, side = chosen & np.isfinite(celsius), 2 * radius + 1
-    levels = np.rint(np.where(chosen, celsius, np.float32(0)) * np.float32(16))
-    total, count = (
-        cv2.boxFilter(each, cv2.CV_32F, (side, side), normalize=False)
-        for each in (levels, chosen.view(np.uint8))
-    )
-    return total / np.where(count > 0, 16 * count, np.float32(np.nan))
