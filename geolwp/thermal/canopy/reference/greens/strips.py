@@ -14,7 +14,12 @@ from geolwp.engine.statistics import sample_windows
 from geolwp.io.grid import Window
 from geolwp.thermal.canopy.pattern.finding import find_pattern
 from geolwp.thermal.canopy.pattern.planting import Pattern
-from geolwp.thermal.canopy.reference.greens.profiles import Profiles, mean_around, measure_profiles
+from geolwp.thermal.canopy.reference.greens.profiles import (
+    PLACES,
+    Profiles,
+    mean_around,
+    measure_profiles,
+)
 from geolwp.thermal.canopy.reference.greens.rows import has_two_greens
 
 _USUAL_SPACING = 4.0  # metres, where the green shows no rows
@@ -22,7 +27,7 @@ _ROWS, _SIDES = 14, (192, 1280)  # of a part that is tried first: in rows, and i
 _PARTS = 3
 _EVEN = 0.7  # °C, as a standard deviation; two greens that matter give more
 _LEAST_SEEN = 0.5  # share of the green
-_BARE = 0.1  # share of green in a cell
+_BARE, _UNBROKEN = 0.1, 0.85  # shares of green: in a cell, and along a strip
 
 
 def find_strips(
@@ -56,14 +61,22 @@ def _two_greens(leaf: Layer, green_heat: Layer, period: int) -> tuple[Pattern, P
     found = find_pattern(Derived(above_usual, green_heat, leaf, halo=2 * period))
     for pattern in _lines_of(found) if found else ():
         profiles = measure_profiles(pattern, leaf, green_heat)
-        green = profiles.green.sum(-1)
-        # The wave shows best among weeds, so those cells alone would make them look sown.
-        planted = (pattern.block > 0) & (profiles.greenness(slice(None)) > _BARE)
-        if green[pattern.seen & planted].sum() > _LEAST_SEEN * green.sum() and all(
-            has_two_greens(pattern, profiles, cells) for cells in (planted, pattern.seen)
-        ):
+        if _is_grassed(pattern, profiles):
             return pattern, profiles
     return None
+
+
+def _is_grassed(pattern: Pattern, profiles: Profiles) -> bool:
+    green = profiles.green.sum(-1)
+    planted = (pattern.block > 0) & (profiles.greenness(slice(None)) > _BARE)
+    if green[pattern.seen & planted].sum() <= _LEAST_SEEN * green.sum():
+        return False
+    # A wave of the camera's or of the irrigation's own crosses the rows, and meets no strip.
+    fullest = max(np.median(profiles.greenness(np.array([n]))[planted]) for n in range(PLACES))
+    # The wave shows best among weeds, so those cells alone would make them look sown.
+    return bool(fullest > _UNBROKEN) and all(
+        has_two_greens(pattern, profiles, cells) for cells in (planted, pattern.seen)
+    )
 
 
 def _lines_of(pattern: Pattern) -> Iterator[Pattern]:
