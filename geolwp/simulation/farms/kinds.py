@@ -129,6 +129,12 @@ def _dry_block(farm: Farm, random: Random) -> dict[str, Any]:
     }
 
 
+def _well_watered(farm: Farm, random: Random) -> dict[str, Any]:
+    """No stress anywhere, so the crop is nearly as even as water."""
+    moisture, soil = random.uniform(27, 31), random.uniform(8, 18)
+    return {"moisture": moisture, "moisture_trend": (0.0, 0.0), "soil_above_air": soil}
+
+
 def _fallow(farm: Farm, random: Random) -> dict[str, Any]:
     return {"fallow": _patch(farm, random), "fallow_above_air": random.uniform(1, 8)}
 
@@ -200,6 +206,7 @@ CONDITIONS: dict[str, Callable[[Farm, Random], dict[str, Any]]] = {
     "pivot": _pivot,
     "two blocks": _two_blocks,
     "dry block": _dry_block,
+    "well watered": _well_watered,
     "uneven leaves": lambda farm, random: {"leaf_spread": random.uniform(1.0, 1.8)},
     "fallow": _fallow,
     "flooded": _flooded,
