@@ -1,17 +1,22 @@
 """`destripe` on stripes put on a real vineyard, and on simulated fields with known bands."""
 
-from collections import Counter
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 import geolwp
+from benchmarks.crop_accuracy import KINDS
 from geolwp.feedback import quietly
 from geolwp.io.grid import Grid
+from geolwp.simulation.farms.kinds import draw_flight
 from geolwp.thermal.mosaic import open_mosaic
 from tests.real_data import DATA
-from tests.thermal.destriping.scenes import SHAPES, Scene, as_array, bands
+from tests.thermal.destriping.patterns import PATTERNS, draw_field, draw_scene
+from tests.thermal.destriping.scenes import SHAPES, as_array, bands
 
-SEED, TRIALS = 8462, 20
+SEED, TRIALS = 31500, 20
+REMOVED, UNCHANGED = 0.35, 0.15  # °C SD of error: with stripes, and without
 VINE_ROWS = 88  # the angle of their normal
 # Whether the crop is closed, and how far a band moves leaves, the field's soil, and the camera.
 FIELDS = {
@@ -31,21 +36,30 @@ def main() -> None:
         if DATA.is_dir():
             vineyard()
         simulated()
+        patterns()
+        farms()
 
 
-def outcome(truth: np.ndarray, stripes: np.ndarray, grid: Grid) -> tuple[float, str]:
-    """The error that is left in °C SD, and what was done."""
+class Outcome(NamedTuple):
+    before: float  # °C SD of error
+    after: float
+    is_held: bool  # whether rates wait for the user's word
+
+
+def outcome(truth: np.ndarray, stripes: np.ndarray, grid: Grid) -> Outcome:
     result = geolwp.destripe(as_array(truth + stripes, grid))
-    done = "removed" if result.attrs["removed"] else "kept"
-    return float(np.nanstd(result.to_numpy() - truth)), result.attrs.get("stripes", done)
+    errors = (float(np.nanstd(each - truth)) for each in (truth + stripes, result.to_numpy()))
+    return Outcome(*errors, "stripes" in result.attrs)
 
 
-def show(name: str, outcomes: list[tuple[float, str]]) -> None:
-    errors = np.array([error for error, _ in outcomes])
+def show(name: str, outcomes: list[Outcome]) -> None:
+    before, after, is_held = np.array(outcomes).T
+    is_free, is_off = is_held == 0, after > np.where(before > 0, REMOVED, UNCHANGED)
     print(
-        f"  {name:48} median {np.median(errors):.2f}, worst {errors.max():.2f}, "
-        f"{(errors <= 0.35).sum()} of {len(errors)} within 0.35; "
-        f"{dict(Counter(done for _, done in outcomes))}",
+        f"  {name:46} median {np.median(after):.2f}; of {len(after)}: "
+        f"{(is_free & ~is_off).sum()} right, {(~is_free).sum()} held, "
+        f"{(is_free & is_off).sum()} off (worst {after[is_free].max(initial=0):.2f}); "
+        f"{(after > before + UNCHANGED).sum()} made worse",
         flush=True,
     )
 
@@ -74,21 +88,34 @@ def simulated() -> None:
         for margin in (0, 5):
             outcomes = []
             for n in range(TRIALS // 2):
-                side, spacing = random.choice([50, 70, 90]), random.choice([0.76, 1, 1.5, 3, 5])
-                scene = Scene(
-                    size=(side, 1.3 * side),
-                    pixel=min(0.25, spacing / 4),
-                    spacing=spacing,
-                    row_angle=random.uniform(0, 180),
-                    cover=1 if is_closed else random.uniform(0.3, 0.75),
-                    margin=margin,
-                    contrast=random.uniform(8, 15),
-                    seed=SEED + n,
-                )
+                scene = draw_scene(random, SEED + n, margin=margin, is_closed=is_closed)
                 angle = scene.row_angle + random.choice([0, 90, random.uniform(0, 180)])
-                width = random.uniform(max(7, 2 * spacing), side / 4)
+                width = random.uniform(max(7, 2 * scene.spacing), scene.size[0] / 4)
                 drawn = bands(scene.grid, random.choice(SHAPES[:4]), angle, width, SEED + n)
                 drawn *= random.uniform(0.8, 2)
                 truth = scene.temperatures(leaves * drawn, soil * drawn)
                 outcomes.append(outcome(truth, camera * drawn, scene.grid))
             show(f"{name}, {'with a' if margin else 'no'} margin", outcomes)
+
+
+def patterns() -> None:
+    print("Simulated fields without stripes, whose own patterns mostly move soil and crop alike")
+    for name in PATTERNS:
+        fields = (draw_field(name, SEED + n) for n in range(24))
+        show(name, [outcome(truth, 0 * truth, grid) for truth, grid in fields])
+
+
+def farms() -> None:
+    print("Simulated farms of every kind")
+    random, outcomes = np.random.default_rng(SEED), {}
+    for kind, n in product(KINDS, range(TRIALS // 2)):
+        layer = draw_flight(*kind.split("+"), seed=SEED + n).thermal().layer
+        grid, truth = layer.grid, layer.read(layer.grid.window)
+        name = "under a cloud's edge" if "cloud" in kind else "without stripes"
+        outcomes.setdefault(name, []).append(outcome(truth, 0 * truth, grid))
+        if n < TRIALS // 4:
+            shape, angle = random.choice(SHAPES), random.uniform(0, 180)
+            drawn = bands(grid, shape, angle, random.uniform(8, 14), SEED + n)
+            outcomes.setdefault("with stripes of ±1 °C", []).append(outcome(truth, drawn, grid))
+    for name, found in outcomes.items():
+        show(name, found)

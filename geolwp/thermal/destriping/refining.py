@@ -92,7 +92,7 @@ def on_flight_lines(profile: Profile, seams: Bands) -> Bands:
     places = first + width * every
     places[np.searchsorted(every, numbers[is_on])] = sure.places[is_on]
     # Where an offset creeps and jumps back, the steps have a part in common, which needs no crop.
-    creep = sure.steps.mean() * bool(seams.tilt)
+    creep = float(np.median(sure.steps)) * bool(seams.tilt)
     is_seen = (places > lines.places[0]) & (places < lines.places[-1])
     is_seen &= bool(creep) | (profile.trust_at(places) > 0.1)
     bands = replace(seams, places=places[is_seen], is_regular=bool(creep))
@@ -100,7 +100,9 @@ def on_flight_lines(profile: Profile, seams: Bands) -> Bands:
     slopes = np.vstack(
         [-np.diff(edges, axis=0, prepend=0, append=0), edges.sum(axis=0) - 1 / width]
     )
-    variances = np.r_[np.full(len(bands) + 1, np.mean((sure.steps - creep) ** 2) / 2), creep**2]
+    # Steps that creep are much alike, and one that is not has the field's own edge under it.
+    spread = (np.median if creep else np.mean)((sure.steps - creep) ** 2)
+    variances = np.r_[np.full(len(bands) + 1, spread / 2), creep**2]
     residual = profile.slope - lines.slopes_of(sure)
     for _ in range(3):
         found = (

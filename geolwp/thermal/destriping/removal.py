@@ -94,9 +94,7 @@ def remove_stripes(mosaic: Mosaic, answer: Answer = "auto") -> Destriped:
 
 
 def _answered(verdict: Verdict, answer: Answer) -> Verdict:
-    # Uneven bands cost the zones, so the user who knows them for treatments has the last word.
-    is_overruled = answer == "field" and verdict.is_uneven and verdict.cause == "camera"
-    if answer == "auto" or not (verdict.cause == "doubtful" or is_overruled):
+    if answer == "auto" or verdict.cause != "doubtful":
         return verdict
     return replace(verdict, cause=answer, reason="--stripes says whose they are")
 

@@ -18,21 +18,52 @@ from geolwp.thermal.destriping.ground import Ground
 from geolwp.thermal.destriping.profiles import FINEST, PARTS, Lines, Profile
 from geolwp.thermal.destriping.refining import refitted_wave
 from geolwp.thermal.destriping.surfaces import surfaces_of
+from geolwp.thermal.destriping.swells import strongest_swell
 from geolwp.thermal.destriping.waves import fit_bands
 from geolwp.thermal.destriping.weighting import Weighted
-from geolwp.thermal.destriping.witnesses import CLEAR_SD, LEAST_SD, Verdict, judge
+from geolwp.thermal.destriping.witnesses import (
+    CLEAR_SD,
+    LEAST_SD,
+    SWELL_SD,
+    Verdict,
+    judge,
+    judge_swell,
+)
 
 _ASKEW = math.sin(math.radians(60))
+_NEAR_ROWS = math.sin(math.radians(12))
 _FEWEST_CELLS = 100
 
 
 def find_bands(ground: Ground) -> list[Verdict]:
-    verdicts = _search(ground)
-    cameras = [each for each in verdicts if each.cause == "camera"]
-    if not cameras or verdicts[0].cause != "doubtful" or any(v.is_uneven for v in verdicts):
+    verdicts, rest = _search(ground)
+    if any(each.is_uneven for each in verdicts):
         return verdicts
-    # Stripes that were still there may have made the field's own edges look doubtful.
-    return cameras + _search(_without(ground, cameras), cameras)
+    cameras = [each for each in verdicts if each.cause == "camera"]
+    if cameras and verdicts[0].cause == "doubtful":
+        # Stripes that were still there may have made the field's own edges look doubtful.
+        others, rest = _search(_without(ground, cameras), cameras)
+        verdicts = cameras + others
+    is_held = any(each.cause == "doubtful" for each in verdicts)
+    hidden = None if is_held else _hidden_by_rows(rest)
+    return [*verdicts, hidden] if hidden else verdicts
+
+
+def _hidden_by_rows(ground: Ground) -> Verdict | None:
+    """A soft wave near the rows, whose own edges may have kept it from being found."""
+    if ground.usable.sum() < _FEWEST_CELLS or not ground.rows.spacing:
+        return None
+    wave, size = strongest_swell(ground)
+    # The first estimate is low, since it leaves out the steeper slopes.
+    if size < 0.65 * SWELL_SD or abs(math.sin(wave.angle - ground.rows.angle)) > _NEAR_ROWS:
+        return None
+    lines = Lines(ground, wave.angle)
+    surfaces = surfaces_of(lines)
+    if surfaces.crop.sum() < _FEWEST_CELLS:
+        return None
+    wave = refitted_wave(lines, surfaces.crop, wave)
+    lines = Lines(ground, wave.angle)
+    return judge_swell(lines, surfaces, replace(wave, angle=lines.angle))
 
 
 def _without(ground: Ground, verdicts: list[Verdict]) -> Ground:
@@ -40,11 +71,14 @@ def _without(ground: Ground, verdicts: list[Verdict]) -> Ground:
     return Ground(replace(ground.overview, mean=ground.overview.mean - offsets))
 
 
-def _search(ground: Ground, known: Sequence[Verdict] = ()) -> list[Verdict]:
-    """Seams first, since they are the surest. Whatever is found is taken out before going on."""
+def _search(ground: Ground, known: Sequence[Verdict] = ()) -> tuple[list[Verdict], Ground]:
+    """Seams first, since they are the surest. Whatever is found is taken out before going on.
+
+    Returns the ground that is then left too.
+    """
     verdicts: list[Verdict] = []
     if ground.usable.sum() < _FEWEST_CELLS:
-        return verdicts
+        return verdicts, ground
     sharp, smooth = sharp_directions(ground), smooth_directions(ground)
 
     def is_new(angle: float) -> bool:
@@ -59,7 +93,7 @@ def _search(ground: Ground, known: Sequence[Verdict] = ()) -> list[Verdict]:
             ground = _without(ground, [verdict])
             if verdict.is_uneven or ground.usable.sum() < _FEWEST_CELLS:
                 break
-    return verdicts
+    return verdicts, ground
 
 
 def _bands_across(ground: Ground, angle: float, *, seams_only: bool) -> Verdict | None:

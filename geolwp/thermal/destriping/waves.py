@@ -14,7 +14,7 @@ from geolwp.thermal.destriping.profiles import Profile
 from geolwp.thermal.destriping.weighting import Weighted
 
 SINE = 0.3  # of a band's width: the softness that makes regular bands a sine wave
-_LEAST_CYCLES = 1.4
+LEAST_CYCLES = 1.4
 
 
 def fit_bands(profile: Profile) -> Bands:
@@ -75,7 +75,7 @@ def _strongest_wave(weighted: Weighted) -> Bands | None:
     strength = np.abs(waves) * np.interp(frequencies, profile.frequencies, weighted.gain)
     strength /= np.sqrt(np.maximum(frequencies, 1e-9))  # long waves have gentle slopes
     strength[
-        (frequencies * np.ptp(seen) < _LEAST_CYCLES) | (2 * frequencies * lines.narrowest > 1)
+        (frequencies * np.ptp(seen) < LEAST_CYCLES) | (2 * frequencies * lines.narrowest > 1)
     ] = 0
     if not strength.any():
         return None
@@ -120,7 +120,6 @@ def _snapped(wave: Bands, found: Bands, blur: float) -> Bands:
     return replace(
         wave,
         places=np.where(is_same, nearest.places, wave.places),
-        steps=np.where(is_same & (not found.softness), nearest.steps, wave.steps),
         softness=min(wave.softness, found.softness),
     )
 

@@ -1,12 +1,13 @@
 """Tells a camera's bands from a field's.
 
-A camera's error moves soil and crop alike, and runs on across roads and margins. An irrigation
-strip does neither.
+A camera's error moves soil and crop alike, and runs on across roads and margins. Bare ground is the
+better witness: water from furrows and sprinklers cools soil and crop alike too. So without bare
+ground, bands must also lie as no treatment does.
 """
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,16 +23,17 @@ Cause: TypeAlias = Literal["camera", "field", "doubtful"]
 
 LEAST_SD = 0.25  # °C, of bands that matter
 CLEAR_SD = 0.48  # of those that the field's own variation could mimic
+SWELL_SD = 0.42  # of a soft wave along the rows, of which a fit finds only a part
 _UNEVEN = 0.7  # °C SD that is left of bands that change along their lines
 _ALIKE = 0.11  # change in the SD of nearby pixels, for each degree of a band
 _STRIP = 0.3  # the same, of a strip that moves only the leaves or only the soil
 _WEAK = 0.7  # °C SD
 _SEAMS = (1.8, 4.0)  # °C; any other lone step is likelier the edge of a block
-# Metres of softness: the most of a few seams, and of a lone one; the least of a cloud's shadow.
-_SOFTEST_SEAM, _BLENDED, _SHADOW = 3.0, 2.0, 1.0
-_CROSSED = 1.5  # rows from end to end, that an edge must cross to be no block's
-_TREES = 2.5  # metres between rows
-_ASKEW = math.sin(math.radians(20))
+_OWN_STEP = 1.0  # °C, of a field's edge under a seam
+_SOFTEST_SEAM, _BLENDED = 3.0, 2.0  # metres of softness: the most of a few seams, and of a lone one
+_REPEATS = 4  # even edges, or one more of uneven ones, that are too many for slanted blocks
+_ALONG, _SQUARE = math.radians(1), math.radians(3)  # how closely treatments follow or cross rows
+_RIM = 0.06  # of a line
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,13 @@ class Verdict:
     reason: str
     size: float  # °C SD over the crop
     is_uneven: bool  # whether the bands change along their lines, so that no profile removes them
+
+
+class _Share(NamedTuple):
+    """How much of the bands some ground shows."""
+
+    size: float
+    error: float  # standard error
 
 
 def judge(lines: Lines, surfaces: Surfaces, found: Bands) -> Verdict | None:
@@ -64,17 +73,36 @@ def judge(lines: Lines, surfaces: Surfaces, found: Bands) -> Verdict | None:
     is_soft = bands.is_soft and (lines.follow_rows or bands.softness > 2 * lines.blur)
     if size < (CLEAR_SD if is_uneven or is_soft else LEAST_SD):
         return None
-    margin = lines.temperatures(surfaces.bare * (crop.trust > 0.3)[lines.bin])
-    cause, reason = _cause(bands, crop, margin, soil, is_uneven)
+    cause, reason = _cause(bands, crop, _margin(surfaces, crop), soil, is_uneven)
+    if cause == "camera" and is_uneven:
+        cause, reason = "doubtful", "they change along their length"
     is_faint = size < CLEAR_SD or (len(inside) < 4 and bands.softness > _SOFTEST_SEAM)
-    if not reason or (cause == "doubtful" and is_faint):
+    if not reason or (cause == "doubtful" and is_faint and not _are_slanted_cuts(crop, bands)):
         return None
     if not (bands.is_regular or is_uneven or bands.is_soft):
         bands = on_flight_lines(crop, bands)
     if not (bands.is_regular or is_uneven):
         is_blended = bands.softness > 2 * lines.blur and len(bands) > 2 and not lines.follow_rows
         bands = filled_in(crop, bands, size) if is_blended else continued(whole, crop, bands)
+    if cause == "camera" and _roughens(lines, surfaces, bands):
+        cause, reason = "doubtful", "taking them out would leave the crop far less even"
     return Verdict(bands, cause, reason, size, is_uneven)
+
+
+def judge_swell(lines: Lines, surfaces: Surfaces, wave: Bands) -> Verdict | None:
+    """Such a wave is too unsure to be removed, but is held in doubt if it is like the camera's."""
+    crop = lines.temperatures(surfaces.crop)
+    size, seen = crop.size_of(wave), _share(crop, lines.slopes_of(wave))
+    if size < SWELL_SD or seen.size < 2 * seen.error or crop.surrounds(wave).sum() < 3:
+        return None
+    soil = _contrast(lines, surfaces, wave)
+    contrast = _share(soil, wave.steps @ _as_texture(lines, wave))
+    if not _may_be_alike(contrast) or abs(contrast.size) > _ALIKE:
+        return None
+    if _cause(wave, crop, _margin(surfaces, crop), soil, False)[0] == "field":
+        return None
+    reason = "they move soil and crop alike, but cannot be parted from the rows' own differences"
+    return Verdict(wave, "doubtful", reason, size, False)
 
 
 def _widest_rows(lines: Lines, soil: Profile | None) -> float:
@@ -86,20 +114,25 @@ def _cause(
     bands: Bands, crop: Profile, margin: Profile, soil: Profile | None, is_uneven: bool
 ) -> tuple[Cause, str]:
     """With no reason for the edge of a block, which is nothing to remark on."""
-    lines, slopes = crop.lines, crop.lines.slopes_of(bands)
+    lines, slopes, sizes = crop.lines, crop.lines.slopes_of(bands), np.abs(bands.steps)
+    is_lone = np.count_nonzero(sizes > sizes.max() / 3) == 1
     # A sharp edge at the crop's side may be that of a road which runs the same way.
-    inner = bands if bands.is_soft else bands.only(crop.surrounds(bands))
+    inside = bands.only(crop.surrounds(bands))
+    inner = bands if bands.is_soft else inside
     runs_on, margin_error = _share(margin, lines.slopes_of(inner))
-    contrast, contrast_error = _share(soil, bands.steps @ _as_texture(lines, bands))
-    soil_differs = abs(contrast) > max(_ALIKE, 2.5 * contrast_error)
-    # The usual strip warms leaves more than soil, which lowers the contrast: be strictest there.
-    soil_is_alike = contrast - contrast_error > -0.2 and contrast + contrast_error < 0.3
-    is_alike = soil_is_alike and not soil_differs
+    contrast = _share(soil, bands.steps @ _as_texture(lines, bands))
+    # One step is likelier a dry block's, whose leaves warm most, so less is asked of that.
+    sure = 2 if is_lone and contrast.size < 0 else 2.5
+    soil_differs = abs(contrast.size) > max(_ALIKE, sure * contrast.error)
+    may_be_alike = _may_be_alike(contrast)
+    is_alike = may_be_alike and not soil_differs
     if runs_on > 0.5 and runs_on > (2.5 if is_alike else 3) * margin_error:
         if soil_differs:
             return "doubtful", "they cross bare ground, yet move soil and crop differently"
-        if len(bands) < 3 and bands.softness > _SHADOW:
+        if len(bands) < 3 and bands.is_soft:
             return "doubtful", "they cross bare ground, but so does the shadow of a cloud"
+        if not is_uneven and _has_an_edge_of_its_own(inside, crop, margin):
+            return "doubtful", "they cross bare ground, but one of their edges is the field's too"
         return "camera", "they run on across bare ground"
     # Uneven bands may be weak just where they meet a road, or at an end.
     stops = runs_on < 0.45 and runs_on + 3 * margin_error < (0.45 if is_uneven else 0.8)
@@ -107,21 +140,16 @@ def _cause(
     stops &= not (len(bands) == 1 and is_alike and margin_error > 0.15)
     ends = (_share(crop.between(*shares), slopes) for shares in ((0, 0.12), (0.88, 1)))
     is_short = not is_uneven and any(size < 0.3 and size + 3 * error < 0.7 for size, error in ends)
-    # A block's edge, seen from the wrong angle, can be fitted as a step or two that are not there.
-    fine, fine_error = sharpness(crop, bands)
-    are_seams = not bands.is_soft and (fine > np.maximum(0.7, SURE * fine_error)).any()
-    if is_alike and are_seams and _is_askew(lines, bands) and not (stops or is_short):
-        return "camera", "they move soil and crop alike, and cut sharply across the rows"
-    if len(bands) == 2 and bands.is_soft and np.abs(bands.steps).max() < _SEAMS[0]:
+    step = sizes.max()
+    if len(bands) == 2 and bands.is_soft and step < _SEAMS[0]:
         return "field", ""
-    if len(bands) == 1:
+    if len(bands) == 1 or (is_lone and step > _SEAMS[1]):
         # Blending softens a seam, which only soil then tells from the edge of a block.
-        softest = _BLENDED if is_alike and contrast_error < _ALIKE else 2 * lines.blur
-        step, is_sharp = abs(bands.steps[0]), bands.softness <= softest
+        softest = _BLENDED if is_alike and contrast.error < _ALIKE else 2 * lines.blur
         least = _SEAMS[0] if bands.is_soft or soil is None else 1.0
-        if not (is_sharp and step > least and (soil_is_alike or step < _SEAMS[1])):
+        if not (bands.softness <= softest and step > least and (may_be_alike or step < _SEAMS[1])):
             return "field", ""
-    if stops:
+    if stops or (not is_uneven and _spares_both_rims(lines, inner)):
         return "field", "they stop at roads and margins"
     if soil_differs:
         return "field", "they move soil and crop differently"
@@ -129,45 +157,74 @@ def _cause(
         return "doubtful", "they move soil and crop alike, but end inside the mosaic"
     if is_short:
         return "field", "they end inside the mosaic"
-    if not soil_is_alike:
+    if not may_be_alike or abs(contrast.size) > _ALIKE:
         # Patchy soil makes weak bands by chance, and hides how it moves. The likelier cause wins.
-        if abs(contrast) > max(_STRIP, 1.3 * contrast_error) and crop.size_of(bands) < _WEAK:
+        if abs(contrast.size) > max(_STRIP, 1.3 * contrast.error) and crop.size_of(bands) < _WEAK:
             return "field", "they are weak, and seem to move soil and crop differently"
         return "doubtful", "no soil, road or margin settles whose they are"
-    # The edges of real blocks, which follow the rows, may move soil and crop alike too.
-    like_blocks = len(bands) < (5 if lines.follow_rows else 3) or lines.rows_crossed < _CROSSED
-    if len(bands) == 1 or (like_blocks and not (are_seams or bands.is_regular)):
+    if len(inside) < _REPEATS + (not (bands.is_regular or bands.tilt)):
         return "doubtful", "they move soil and crop alike, but may be the edges of blocks"
-    if _keep_to_alleys(crop, bands):
-        return "doubtful", "they move soil and crop alike, but hold whole rows, as treatments do"
-    return "camera", "they move soil and crop alike"
+    if not _is_slanted(lines):
+        return "doubtful", "they move soil and crop alike, but lie as strips of irrigation may"
+    return "camera", "they move soil and crop alike, and repeat at a slant to the rows"
 
 
-def _is_askew(lines: Lines, bands: Bands) -> bool:
-    """Whether sharp edges nearly follow the rows, yet cross some. No block is laid out so."""
-    if not lines.ground.rows.are_straight:  # any straight border crosses a pivot's rows
+def _may_be_alike(contrast: _Share) -> bool:
+    """Strictest below zero, since the usual strip warms leaves more than soil."""
+    return contrast.size - contrast.error > -0.2 and contrast.size + contrast.error < 0.3
+
+
+def _is_slanted(lines: Lines) -> bool:
+    """Whether the lines run neither along the rows nor square across them."""
+    rows = lines.ground.rows
+    if not rows.are_straight:  # a pivot's rows run every way, and a lattice's several
         return False
-    turn = abs(math.sin(lines.angle - lines.ground.rows.angle))
-    is_seam = lines.blur < 0.5 and np.abs(bands.steps).max() < _SEAMS[1]
-    return is_seam and turn < _ASKEW and lines.rows_crossed > _CROSSED
+    turn = abs(math.remainder(lines.angle - rows.angle, math.pi))
+    return lines.rows_crossed > 1 and _ALONG < turn < math.pi / 2 - _SQUARE
 
 
-def _keep_to_alleys(crop: Profile, bands: Bands) -> bool:
-    """Whether the edges run exactly with the rows, and each lies in an alley.
-
-    A valve serves whole rows, and a flight line does not count them. Trees have sharp edges of
-    their own, so among them any one place in the row counts.
-    """
-    lines, spacing = crop.lines, crop.lines.ground.rows.spacing
-    if not lines.rows_crossed < 1 or bands.softness > spacing:
+def _are_slanted_cuts(crop: Profile, bands: Bands) -> bool:
+    """Such edges are not the field's chance variation, however faint they are."""
+    if bands.is_soft or not _is_slanted(crop.lines):
         return False
-    places = bands.places[crop.surrounds(bands)]
-    rows = (crop.slope - lines.slopes_of(bands)) * crop.trust**2
-    apart = (lines.places - places[:, None]) / spacing
-    phases = np.angle(np.exp(-((apart / 2) ** 2) - 1j * math.tau * apart) @ rows)
-    if spacing > _TREES and len(places) > 4 and abs(np.exp(1j * phases).mean()) > 0.6:
-        return True
-    return len(places) > 1 and bool((np.sin(phases) > 0.5).all())
+    fine, error = sharpness(crop, bands)
+    return bool((fine > np.maximum(0.7, SURE * error)).any())
+
+
+def _has_an_edge_of_its_own(bands: Bands, crop: Profile, margin: Profile) -> bool:
+    """Whether a step stands out in the crop alone, as where a block ends under a seam."""
+    own, bare = (measured(each, crop.lines.edges_of(bands)) for each in (crop, margin))
+    sizes = np.abs(own.sizes)
+    stands_out = sizes > np.median(sizes) * (len(bands) > 2) + _OWN_STEP
+    excess = sizes - bare.sizes * np.sign(own.sizes)
+    return bool((stands_out & (excess > np.maximum(_OWN_STEP, 3 * bare.errors))).any())
+
+
+def _spares_both_rims(lines: Lines, bands: Bands) -> bool:
+    """Whether the bands fail at both ends of their lines, as in a margin too cool to seem bare."""
+    if bands.softness > 2 * lines.blur:
+        return False
+    ground, slopes = lines.ground, lines.slopes_of(bands)
+    profile, rims = lines.temperatures(ground.has_neighbours), ((0, _RIM), (1 - _RIM, 1))
+    shares = (_share(profile.between(*each), slopes) for each in rims)
+    if not all(size < 0.45 and size + 3 * error < 0.8 for size, error in shares):
+        return False
+    # So short a stretch of rows can hide a step by chance. A margin has none.
+    texture = lines.profile(ground.texture, ground.has_neighbours)
+    *ends, whole = (texture.between(*each).slope @ np.abs(slopes) for each in (*rims, (0, 1)))
+    return not ground.rows.spacing or max(ends) < 0.8 * whole
+
+
+def _roughens(lines: Lines, surfaces: Surfaces, bands: Bands) -> bool:
+    """As when only a few jumps of a creeping offset were found, which add up to a false slope."""
+    is_crop = surfaces.crop > 0
+    level = lines.ground.level[is_crop]
+    return bool((level - lines.offsets_of(bands)[is_crop]).var() > level.var() + 1)
+
+
+def _margin(surfaces: Surfaces, crop: Profile) -> Profile:
+    """Of the bare ground on the lines that cross the crop."""
+    return crop.lines.temperatures(surfaces.bare * (crop.trust > 0.3)[crop.lines.bin])
 
 
 def _without_features(bands: Bands, whole: Profile, crop: Profile, soil: Profile | None) -> Bands:
@@ -212,9 +269,8 @@ def _as_texture(lines: Lines, bands: Bands) -> np.ndarray:
     return bands.edges(lines.places, math.hypot(lines.blur, lines.ground.blur))
 
 
-def _share(profile: Profile | None, slopes: np.ndarray) -> tuple[float, float]:
-    """How much of the bands this ground shows, and the standard error."""
+def _share(profile: Profile | None, slopes: np.ndarray) -> _Share:
     if profile is None or profile.weights.sum() < 20:
-        return 0.0, math.inf
+        return _Share(0.0, math.inf)
     found = measured(profile, slopes[None])
-    return float(found.sizes[0]), float(found.errors[0])
+    return _Share(float(found.sizes[0]), float(found.errors[0]))

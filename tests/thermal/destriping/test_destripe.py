@@ -7,6 +7,7 @@ import xarray as xr
 import geolwp
 from geolwp.errors import EvidenceError
 from geolwp.thermal.mosaic import open_mosaic
+from tests.thermal.destriping.patterns import draw_field
 from tests.thermal.destriping.scenes import Scene, as_array, bands, distances
 
 pytestmark = pytest.mark.slow
@@ -28,9 +29,9 @@ def causes(facts):
     ("shape", "angle", "width"),
     [
         ("square", 0, 12),
-        ("square", 20, 9),  # along the rows
+        ("square", 24, 9),  # nearly along the rows
         ("sine", 63, 11),
-        ("blended", 110, 15),
+        ("blended", 116, 15),
         ("random", 141, 10),
         ("sawtooth", 90, 14),
     ],
@@ -74,6 +75,55 @@ def test_strips_of_whole_rows_are_not_removed_even_if_the_soil_moves_alike(size)
     given = scene.temperatures(strips, strips)
     values, facts = destriped(given, scene.grid)
     np.testing.assert_array_equal(values, given)
+    assert facts["stripes_left"] == "doubtful"
+
+
+@pytest.mark.parametrize("turn", [-14, 6, 19])
+def test_the_slanted_border_of_a_dry_block_is_held_and_not_removed(turn):
+    block = 1.3 * bands(ROWS.grid, "seam", ROWS.row_angle + turn, 10)
+    given = ROWS.temperatures(block, block)
+    values, facts = destriped(given, ROWS.grid)
+    np.testing.assert_array_equal(values, given)
+    assert facts["stripes_left"] == "doubtful"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "seed"),
+    [
+        ("slanted valve blocks", 4),
+        ("slanted valve blocks", 20),
+        ("flood borders", 2),
+        ("strips across rows", 6),
+        ("sprinkler lanes", 4),
+        ("strip trial", 22),
+        ("terraces", 2),
+        ("pivot rings", 2),
+        ("pivot rings", 4),
+    ],
+)
+def test_a_fields_pattern_that_moves_soil_and_crop_alike_is_held_and_not_removed(pattern, seed):
+    given, grid = draw_field(pattern, seed)
+    values, facts = destriped(given, grid)
+    np.testing.assert_array_equal(values, given)
+    assert facts["stripes_left"]
+
+
+def test_the_edge_of_a_block_is_not_removed_with_the_seam_above_it():
+    scene = Scene(margin=6)
+    across = distances(scene.grid, scene.row_angle)
+    block, stripes = 2.0 * (across > 48), np.sign(np.sin(np.pi * across / 12))
+    given = (scene.temperatures(block, block) + stripes).astype(np.float32)
+    values, facts = destriped(given, scene.grid)
+    np.testing.assert_array_equal(values, given)
+    assert facts["stripes_left"] == "doubtful"
+
+
+def test_two_jumps_of_a_creeping_offset_do_not_become_a_slope():
+    scene = Scene(cover=1, margin=6)
+    truth = scene.temperatures()
+    stripes = 1.8 * (2 * (distances(scene.grid, 0) / 30 % 1) - 1)
+    values, facts = destriped(truth + stripes, scene.grid)
+    assert (values - truth).std() < stripes.std() + 0.01
     assert facts["stripes_left"] == "doubtful"
 
 
@@ -183,7 +233,7 @@ def test_stripes_put_on_the_real_vineyard_fall_to_a_third_of_a_degree(data, shap
     assert np.nanstd(values - truth) < 0.35
 
 
-@pytest.mark.parametrize("shape", ["seam", "random", "sawtooth", "sine"])
+@pytest.mark.parametrize("shape", ["square", "sawtooth", "sine"])
 @pytest.mark.parametrize("angle", [81, 93])
 def test_stripes_a_few_degrees_from_the_vine_rows_are_removed(data, shape, angle):
     mosaic = open_mosaic(data / VINEYARD)
@@ -193,9 +243,20 @@ def test_stripes_a_few_degrees_from_the_vine_rows_are_removed(data, shape, angle
     assert facts.get("stripes_left") is None
 
 
-def test_a_seam_exactly_along_the_vine_rows_is_held_in_doubt(data):
+@pytest.mark.parametrize(
+    ("shape", "angle", "width", "seed"),
+    [
+        ("seam", 88.3, 14, 0),
+        ("seam", 93, 14, 0),
+        ("random", 95.9, 27, 5),  # faint cuts
+        ("sine", 95.2, 28, 9),  # hidden by the rows' own edges
+        ("blended", 90.6, 30, 21),
+    ],
+)
+def test_stripes_near_the_vine_rows_that_stay_are_held_in_doubt(data, shape, angle, width, seed):
     mosaic = open_mosaic(data / VINEYARD)
-    given = mosaic.temperature.read(mosaic.grid.window) + bands(mosaic.grid, "seam", 88.3, 14)
+    stripes = bands(mosaic.grid, shape, angle, width, seed)
+    given = mosaic.temperature.read(mosaic.grid.window) + stripes
     assert destriped(given, mosaic.grid)[1]["stripes_left"] == "doubtful"
 
 

@@ -82,8 +82,9 @@ def test_uneven_bands_stay_if_the_user_knows_them_for_treatments():
     strength = 1.5 + 1.5 * np.sin(distances(scene.grid, 160) / 8)
     values = scene.temperatures() + strength * bands(scene.grid, "square", 70, 12)
     given = as_array(values, scene.grid)
-    once = geolwp.destripe(given)
-    assert (once.attrs["bands"][0]["cause"], once.attrs["stripes_left"]) == ("camera", "uneven")
+    held, once = (geolwp.destripe(given, stripes=each) for each in ("auto", "camera"))
+    np.testing.assert_array_equal(held, given)
+    assert held.attrs["stripes_left"] == once.attrs["stripes_left"] == "uneven"
     kept = geolwp.destripe(given, stripes="field")
     assert kept.attrs.get("stripes_left") is None
     np.testing.assert_array_equal(kept, given)
@@ -129,3 +130,18 @@ def test_a_dry_block_across_a_pivot_is_not_removed_as_a_seam(tmp_path):
     thermal = thermal_of(flight, tmp_path / "thermal.tif")
     with xr.open_dataarray(thermal, engine="rasterio") as before:
         assert np.nanstd(geolwp.destripe(thermal).values - before.values[0]) < 0.15
+
+
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [
+        ("closed+dry block", 9103),  # its margin is too cool to seem bare
+        ("vines+dry block", 9102),
+        ("closed+fallow", 9102),  # a large step beside a small one
+        ("vines+two blocks+dry block", 9103),  # its leaves warm more than its soil
+    ],
+)
+def test_a_block_that_is_shown_to_be_the_fields_holds_back_no_rates(tmp_path, kind, seed):
+    thermal = thermal_of(draw_flight(*kind.split("+"), seed=seed), tmp_path / "thermal.tif")
+    facts = geolwp.destripe(thermal).attrs
+    assert (facts["removed"], facts.get("stripes_left")) == (0, None)
