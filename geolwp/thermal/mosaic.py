@@ -1,7 +1,7 @@
 """A thermal mosaic in °C, with the record of what has been done to it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,10 @@ class Mosaic:
     remarks: Mapping[str, Any] = field(default_factory=dict)  # for people; never read back
     origin: RasterLike | None = field(default=None, compare=False, repr=False)
     scratch: Spill | None = field(default=None, compare=False, repr=False)  # the last one kept
+    # Where this run's alignment took the ground that its file shows at a column and row.
+    moved: Callable[..., tuple[np.ndarray, np.ndarray]] | None = field(
+        default=None, compare=False, repr=False
+    )
 
     @property
     def grid(self) -> Grid:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -82,7 +82,7 @@ def prepare_flight(
     if reference and aligns:
         mosaic = mosaic.kept(alone=True)  # again, if it had stripes
         alignment = _aligned(mosaic, reference, evidence, finds_canopy)
-        mosaic = alignment.mosaic if alignment else mosaic
+        mosaic = _moved(mosaic.grid, alignment) if alignment else mosaic
     if reference and not reference.covers(mosaic.grid):  # it was far out of place
         reference = _opened(mosaic, evidence, False, finds_canopy)
     facts = targets = None
@@ -143,6 +143,11 @@ def _aligned(
         if is_checked_later:
             return None
         raise
+
+
+def _moved(own: Grid, alignment: "Alignment") -> Mosaic:
+    grid = alignment.mosaic.grid
+    return replace(alignment.mosaic, moved=lambda x, y: alignment.place(*own.locate(grid, x, y)))
 
 
 def _widened(shapes: np.ndarray, grid: Grid) -> np.ndarray:

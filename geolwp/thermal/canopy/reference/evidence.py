@@ -29,6 +29,7 @@ from geolwp.thermal.canopy.reference.greens.sorting import MOST_UNKNOWN, sort_gr
 from geolwp.thermal.canopy.reference.height import Tall, tall_plants
 from geolwp.thermal.canopy.reference.lights import measure_lights
 from geolwp.thermal.canopy.reference.placement import Place, placed
+from geolwp.thermal.canopy.reference.points import both_readings
 from geolwp.thermal.canopy.reference.shares import Shares, kept, split_for, split_grid
 from geolwp.thermal.canopy.reference.unmixing import unmixed
 from geolwp.thermal.canopy.reference.vegetation import vegetation_of
@@ -85,7 +86,8 @@ def classes_from_rasters(
     if tall:
         pattern = find_pattern(Derived(np.negative, shares.cover(mosaic.grid)))
     else:
-        found = sort_green(mosaic, shares.cover(mosaic.grid), pixel, points)
+        marks = both_readings(points, mosaic, place)
+        found = sort_green(mosaic, shares.cover(mosaic.grid), pixel, marks)
         pattern, unknown = found.pattern, [found.unknown] if found.unknown else []
         if found.crop:
             shares = replace(shares.only(shares.in_parts(found.crop)), core=found.core)

@@ -101,3 +101,26 @@ def test_thin_strips_of_grass_between_trees_are_never_mapped_in_their_place(tmp_
     deep = np.flatnonzero(np.hypot(scene.off_row(5), along - 6.5 * np.rint(along / 6.5)) < 0.5)
     points = scene.points(*zip(scene.x.flat[deep[::4000]], scene.y.flat[deep[::4000]], strict=True))
     assert geolwp.clip(**inputs, crop_points=points).mean() == pytest.approx(34, abs=0.2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("tool", ["clip", "run"])
+def test_points_that_mark_grass_on_one_mosaic_and_vines_on_the_other_stop(tmp_path, tool):
+    scene = Scene(30, 24, angle=0)
+    scene.paint((np.abs(scene.off_row(2.5)) > 0.7) & (scene.noise(0.6) < 1.5), 28)
+    scene.paint(scene.rows(2.5, 0.8), 34)
+    places = np.array([(10, 8), (20, 15), (25, 20)])
+
+    def mean(thermal, points):
+        given = {"reference": flown.reference, "crop_points": scene.points(*points)}
+        if tool == "clip":
+            return geolwp.clip(thermal, **given).mean()
+        return geolwp.run(thermal, **given, output=tmp_path / "out", report=False).canopy_temp
+
+    flown = scene.fly(tmp_path, off=1.2)
+    with pytest.raises(EvidenceError, match="lies off its reference"):
+        mean(flown.thermal, np.add(places, (1.2, 0)))
+    geolwp.align(flown.thermal, flown.reference, output=tmp_path / "aligned.tif")
+    assert mean(tmp_path / "aligned.tif", places) == pytest.approx(34, abs=0.3)
+    flown = scene.fly(tmp_path, off=0.55)  # on the thermal mosaic, the points are on bare soil
+    assert mean(flown.thermal, places) == pytest.approx(34, abs=0.3)

@@ -24,6 +24,10 @@ class Row:
     is_beside_grass: bool = False  # so the alleys are not crop, however like it they are
     every: int = 1  # 2 where the pattern's lines are crop and grass in turn
 
+    def holds(self, turns: float) -> bool:
+        away = abs((turns - self.middle + self.every / 2) % self.every - self.every / 2)
+        return away <= max(self.reach, 0.2)
+
     def places(self, nearest: float, furthest: float) -> np.ndarray:
         """The places of a profile that lie this far from the middle."""
         away = np.abs((_TURNS - self.middle + 0.5) % 1 - 0.5)

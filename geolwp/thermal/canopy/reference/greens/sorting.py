@@ -6,6 +6,7 @@ import numpy as np
 
 from geolwp.engine.layers import Derived, Layer
 from geolwp.engine.statistics import sample_windows
+from geolwp.errors import EvidenceError
 from geolwp.feedback import note
 from geolwp.thermal.canopy.doubt import doubt
 from geolwp.thermal.canopy.pattern.finding import find_pattern
@@ -15,7 +16,7 @@ from geolwp.thermal.canopy.reference.greens.profiles import (
     green_temperature,
     measure_profiles,
 )
-from geolwp.thermal.canopy.reference.greens.rows import WIDE_ROWS, find_row
+from geolwp.thermal.canopy.reference.greens.rows import WIDE_ROWS, Row, find_row
 from geolwp.thermal.canopy.reference.greens.standing import standing_of
 from geolwp.thermal.canopy.reference.greens.stands import (
     NONE,
@@ -24,6 +25,7 @@ from geolwp.thermal.canopy.reference.greens.stands import (
     find_stands,
 )
 from geolwp.thermal.canopy.reference.greens.strips import find_strips
+from geolwp.thermal.canopy.reference.points import Points, values_at
 from geolwp.thermal.mosaic import Mosaic
 
 MOST_UNKNOWN = 0.25  # of the green, that may be left unjudged
@@ -42,8 +44,8 @@ class Sorted:
     core: Layer | None = None  # 0 on the rims of weedy rows, where a weed could pass for crop
 
 
-def sort_green(mosaic: Mosaic, leaf: Layer, pixel: float, points: np.ndarray) -> Sorted:
-    """`leaf` is the green share of the mosaic's pixels, and `points` (column, row) are on crop."""
+def sort_green(mosaic: Mosaic, leaf: Layer, pixel: float, points: Points) -> Sorted:
+    """`leaf` is the green share of the mosaic's pixels, and `points` are on the crop."""
     green_heat = green_temperature(leaf, mosaic.temperature, pixel)
     pattern, spread = _find_rows(leaf, green_heat, mosaic.temperature)
     if strips := find_strips(leaf, green_heat, pixel, pattern):
@@ -53,15 +55,11 @@ def sort_green(mosaic: Mosaic, leaf: Layer, pixel: float, points: np.ndarray) ->
     else:
         _require_one_green(mosaic, spread, _UNEVEN)
         return Sorted(None)
-    at = tuple((points[:, ::-1] // pattern.side).astype(int).T)
     marked = np.zeros(pattern.block.shape, bool)
-    marked[at] = True
-    positions, rows = _positions_at(pattern, points), {}
-    for block in np.unique(pattern.block[pattern.seen]).tolist():
-        cells = pattern.seen & (pattern.block == block)
-        if row := find_row(pattern, profiles, cells, positions[pattern.block[at] == block]):
-            rows[block] = row
+    marked[_cells_of(pattern, points.on_reference)] = True
+    rows = _rows_by(points.on_reference, pattern, profiles, leaf)
     if any(row.is_beside_grass for row in rows.values()):
+        _require_one_reading(mosaic, rows, _rows_by(points.on_thermal, pattern, profiles, leaf))
         # Where one block's alleys are grassed, the greenest band of another may be its grass.
         rows = {
             block: row
@@ -130,10 +128,36 @@ def _require_one_green(mosaic: Mosaic, spread: float, most: float) -> None:
         )
 
 
-def _positions_at(pattern: Pattern, points: np.ndarray) -> np.ndarray:
-    position, pixel = pattern.position(), pattern.grid.window._replace(height=1, width=1)
-    windows = (pixel._replace(row=row, col=col) for col, row in points.astype(int).tolist())
-    return np.array([position.read(window)[0, 0] for window in windows])
+def _cells_of(pattern: Pattern, points: np.ndarray) -> tuple[np.ndarray, ...]:
+    return tuple((points[:, ::-1] // pattern.side).astype(int).T)
+
+
+def _rows_by(
+    points: np.ndarray, pattern: Pattern, profiles: Profiles, leaf: Layer
+) -> dict[int, Row]:
+    """Of the blocks whose crop is known. Points that are mostly on bare ground tell nothing."""
+    positions, blocks = (
+        values_at(pattern.position(), points),
+        pattern.block[_cells_of(pattern, points)],
+    )
+    is_green, rows = values_at(leaf, points) > 0.5, {}
+    for block in np.unique(pattern.block[pattern.seen]).tolist():
+        here = blocks == block
+        here &= 2 * is_green[here].sum() >= here.sum()
+        if row := find_row(
+            pattern, profiles, pattern.seen & (pattern.block == block), positions[here]
+        ):
+            rows[block] = row
+    return rows
+
+
+def _require_one_reading(mosaic: Mosaic, rows: dict[int, Row], others: dict[int, Row]) -> None:
+    if not all(row.holds(others[block].middle) for block, row in rows.items() if block in others):
+        raise EvidenceError(
+            f"{mosaic.name} lies off its reference, so that the crop points mark one green on the "
+            "reference and the other on the thermal mosaic. Use align first, check that the points "
+            "lie on the crop in the aligned mosaic, and give that. Or give heights with --surface."
+        )
 
 
 def _two_greens(mosaic: Mosaic, pattern: Pattern, in_rows: bool) -> str:
