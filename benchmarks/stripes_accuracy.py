@@ -15,7 +15,7 @@ from tests.real_data import DATA
 from tests.thermal.destriping.patterns import PATTERNS, draw_field, draw_scene
 from tests.thermal.destriping.scenes import SHAPES, as_array, bands
 
-SEED, TRIALS = 31500, 20
+SEED, TRIALS = 47200, 20
 REMOVED, UNCHANGED = 0.35, 0.15  # °C SD of error: with stripes, and without
 VINE_ROWS = 88  # the angle of their normal
 # Whether the crop is closed, and how far a band moves leaves, the field's soil, and the camera.

@@ -645,10 +645,10 @@ def destripe(
 ) -> xr.DataArray:
     r"""Remove flight-line stripes and seams from a finished mosaic.
 
-    Only bands that are shown to be the camera's are removed: they move soil and crop alike, or run
-    on across roads and margins. Irrigation strips and crop rows stay. Bands that the mosaic cannot
-    settle stay too, and are drawn in a picture; zones then give no rates until you say whose they
-    are. If you have the frames, mosaic repairs more.
+    Only bands that are shown to be the camera's are removed: they run on across roads and margins,
+    or move soil and crop alike and repeat at a slant to the rows. Irrigation strips and crop rows
+    stay. Bands that the mosaic cannot settle stay too, and are drawn in a picture; zones then give
+    no rates until you say whose they are. If you have the frames, mosaic repairs more.
 
     Args:
         thermal: Thermal mosaic, with temperatures as values.

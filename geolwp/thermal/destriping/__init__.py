@@ -9,7 +9,7 @@ as single `edges` or as regular `waves`, and `refining` keeps the field's own ed
 - Bands that stop at the margin, or move soil and crop differently, stay.
 - Bands without such evidence stay too, are drawn by `sketch`, and hold back the rates. Among them
   are bands along the rows or square across them, a few steps that may be seams or the borders of
-  blocks, a cloud's shadow, and the soft `swells` that the rows' own edges hide.
+  blocks, bands that wander, a cloud's shadow, and the soft `swells` that the rows' own edges hide.
 - Stripes that change along their length cannot be removed, and no zones or samples are made.
 
 The tag `destriped` records the outcome, so that later `single_steps` need not search again.

@@ -14,6 +14,7 @@ _BARE_TEXTURE = 2.0  # °C SD; rougher ground has plants on it
 _LEAST_BARE = 0.003  # of the mosaic
 _PURE = 2.5  # °C below the warmest ground on a line, within which no crop is mixed in
 _LAG = 8.0  # metres, about that of flight lines
+_STRAIGHT = 0.16  # radians SD of a wave's phase along its lines
 _EVERY = 11  # of the cells, one is sampled
 
 
@@ -64,6 +65,23 @@ def unevenness(lines: Lines, bands: Bands, is_crop: np.ndarray) -> float:
     squares = len(bends) * _EVERY * width * height / lag**2
     is_streaked = across > along * math.exp(min(5 / math.sqrt(squares), 3))
     return math.sqrt((across - along) / 6) if is_streaked else 0.0
+
+
+def wanders(lines: Lines, bands: Bands, crop: np.ndarray) -> bool:
+    """Whether soft bands shift sideways along their lines, as those of a soil do.
+
+    The field's own patches change their size as much as their place, which gives the yardstick.
+    """
+    ground = lines.ground
+    profile = lines.profile(lines.slope(ground.smooth), crop)
+    slopes = bands.steps @ bands.edges(lines.places, math.hypot(lines.blur, ground.blur))
+    moves = np.gradient(slopes)
+    terms = np.stack([slopes, moves * slopes.std() / moves.std(), np.ones(len(slopes))])
+    totals, weights = (each[::2] + each[1::2] for each in (profile.totals, profile.weights))
+    covariances = np.linalg.inv((terms * weights[:, None]) @ terms.T + 1e-6 * np.eye(3))
+    fits = (covariances @ (totals @ terms.T)[..., None])[:, :2, 0]
+    size, place = np.sqrt(np.cov(fits.T, aweights=1 / covariances[:, 1, 1], ddof=0).diagonal())
+    return bool(place > max(_STRAIGHT, 1.5 * size))
 
 
 def _evenness(lines: Lines) -> np.ndarray:

@@ -9,15 +9,16 @@ import cv2
 import numpy as np
 
 from geolwp.thermal.destriping.bands import Bands
-from geolwp.thermal.destriping.ground import LARGEST_STEP, WIDEST_ROWS, Ground, spectrum_of
+from geolwp.thermal.destriping.ground import LARGEST_STEP, Ground, spectrum_of
 from geolwp.thermal.destriping.waves import LEAST_CYCLES, SINE
 
 _SIDE = 64  # samples along the mosaic's longer side, at least
 _PADDING = 4
+_NARROWEST = 15.0  # metres; narrower bands are steep enough to be found among the rows' edges
 
 
 def strongest_swell(ground: Ground) -> tuple[Bands, float]:
-    """The sine wave, in any direction, that the crop shows most of; and its SD in °C."""
+    """The wide sine wave, in any direction, that the crop shows most of; and its SD in °C."""
     step = max(1, min(max(ground.level.shape) // _SIDE, int(2 / ground.overview.cell)))
     usable, level, right, down = (
         each[::step, ::step] for each in (ground.usable, ground.level, *ground.smooth)
@@ -29,14 +30,15 @@ def strongest_swell(ground: Ground) -> tuple[Bands, float]:
     shape = (cv2.getOptimalDFTSize(_PADDING * max(level.shape)),) * 2
     width, height = np.multiply(ground.overview.grid.pixel_size, step)
     u, v = np.fft.fftfreq(shape[1], width), np.fft.fftfreq(shape[0], height)
-    cols, rows = (np.flatnonzero(np.abs(each) < 1 / WIDEST_ROWS) for each in (u, v))
+    cols, rows = (np.flatnonzero(np.abs(each) < 0.5 / _NARROWEST) for each in (u, v))
     u, v = u[cols], v[rows, None]
     x, y = (spectrum_of(each * weights, shape)[np.ix_(rows, cols)] for each in slopes)
     # How many cycles of each wave the crop spans, as if it were spread evenly.
     row, col = is_crop.nonzero()
     (xx, xy), (_, yy) = np.cov(col * width, row * height)
     cycles = np.sqrt(12 * (xx * u**2 + 2 * xy * u * v + yy * v**2))
-    waves = (x * u + y * v) / (u**2 + v**2 + 1e-12) * (cycles > LEAST_CYCLES)
+    is_sought = (cycles > LEAST_CYCLES) & (np.hypot(u, v) < 0.5 / _NARROWEST)
+    waves = (x * u + y * v) / (u**2 + v**2 + 1e-12) * is_sought
     waves /= math.pi * weights.sum()
     i, j = np.unravel_index(np.abs(waves).argmax(), waves.shape)
     angle, band = math.atan2(v[i, 0], u[j]), 0.5 / (math.hypot(v[i, 0], u[j]) or 1)

@@ -16,7 +16,7 @@ from geolwp.thermal.destriping.edges import SURE, continued, filled_in, free_for
 from geolwp.thermal.destriping.ground import LARGEST_STEP, WIDEST_ROWS
 from geolwp.thermal.destriping.profiles import Lines, Profile
 from geolwp.thermal.destriping.refining import on_flight_lines
-from geolwp.thermal.destriping.surfaces import Surfaces, unevenness
+from geolwp.thermal.destriping.surfaces import Surfaces, unevenness, wanders
 from geolwp.thermal.destriping.weighting import measured
 
 Cause: TypeAlias = Literal["camera", "field", "doubtful"]
@@ -26,6 +26,7 @@ CLEAR_SD = 0.48  # of those that the field's own variation could mimic
 SWELL_SD = 0.42  # of a soft wave along the rows, of which a fit finds only a part
 _UNEVEN = 0.7  # °C SD that is left of bands that change along their lines
 _ALIKE = 0.11  # change in the SD of nearby pixels, for each degree of a band
+_DRY = 0.06  # the same; an error in radiance moves hot soil less than leaves by nearly as much
 _STRIP = 0.3  # the same, of a strip that moves only the leaves or only the soil
 _WEAK = 0.7  # °C SD
 _SEAMS = (1.8, 4.0)  # °C; any other lone step is likelier the edge of a block
@@ -84,6 +85,8 @@ def judge(lines: Lines, surfaces: Surfaces, found: Bands) -> Verdict | None:
     if not (bands.is_regular or is_uneven):
         is_blended = bands.softness > 2 * lines.blur and len(bands) > 2 and not lines.follow_rows
         bands = filled_in(crop, bands, size) if is_blended else continued(whole, crop, bands)
+    if cause == "camera" and bands.is_soft and wanders(lines, bands, surfaces.crop):
+        cause, reason = "doubtful", "they wander, as bands of soil do"
     if cause == "camera" and _roughens(lines, surfaces, bands):
         cause, reason = "doubtful", "taking them out would leave the crop far less even"
     return Verdict(bands, cause, reason, size, is_uneven)
@@ -122,8 +125,8 @@ def _cause(
     runs_on, margin_error = _share(margin, lines.slopes_of(inner))
     contrast = _share(soil, bands.steps @ _as_texture(lines, bands))
     # One step is likelier a dry block's, whose leaves warm most, so less is asked of that.
-    sure = 2 if is_lone and contrast.size < 0 else 2.5
-    soil_differs = abs(contrast.size) > max(_ALIKE, sure * contrast.error)
+    least, sure = (_DRY, 2) if is_lone and contrast.size < 0 else (_ALIKE, 2.5)
+    soil_differs = abs(contrast.size) > max(least, sure * contrast.error)
     may_be_alike = _may_be_alike(contrast)
     is_alike = may_be_alike and not soil_differs
     if runs_on > 0.5 and runs_on > (2.5 if is_alike else 3) * margin_error:
@@ -164,7 +167,7 @@ def _cause(
         return "doubtful", "no soil, road or margin settles whose they are"
     if len(inside) < _REPEATS + (not (bands.is_regular or bands.tilt)):
         return "doubtful", "they move soil and crop alike, but may be the edges of blocks"
-    if not _is_slanted(lines):
+    if not _is_slanted(lines, bands):
         return "doubtful", "they move soil and crop alike, but lie as strips of irrigation may"
     return "camera", "they move soil and crop alike, and repeat at a slant to the rows"
 
@@ -174,18 +177,19 @@ def _may_be_alike(contrast: _Share) -> bool:
     return contrast.size - contrast.error > -0.2 and contrast.size + contrast.error < 0.3
 
 
-def _is_slanted(lines: Lines) -> bool:
+def _is_slanted(lines: Lines, bands: Bands) -> bool:
     """Whether the lines run neither along the rows nor square across them."""
     rows = lines.ground.rows
     if not rows.are_straight:  # a pivot's rows run every way, and a lattice's several
         return False
     turn = abs(math.remainder(lines.angle - rows.angle, math.pi))
-    return lines.rows_crossed > 1 and _ALONG < turn < math.pi / 2 - _SQUARE
+    least = max(1, 0.75 * bands.softness / rows.spacing)  # a soft edge's angle is less sure
+    return lines.rows_crossed > least and _ALONG < turn < math.pi / 2 - _SQUARE
 
 
 def _are_slanted_cuts(crop: Profile, bands: Bands) -> bool:
     """Such edges are not the field's chance variation, however faint they are."""
-    if bands.is_soft or not _is_slanted(crop.lines):
+    if bands.is_soft or not _is_slanted(crop.lines, bands):
         return False
     fine, error = sharpness(crop, bands)
     return bool((fine > np.maximum(0.7, SURE * error)).any())

@@ -170,4 +170,4 @@ def draw_field(pattern, seed):
     random = np.random.default_rng([seed, *pattern.encode()])
     scene = draw_scene(random, seed, margin=5 * (seed % 2), is_closed=random.random() < 0.15)
     draw = Draw(scene, random, soil=1 if seed % 3 else random.uniform(0.3, 2.5))
-    return PATTERNS[pattern](draw), scene.grid
+    return PATTERNS[pattern](draw).astype(np.float32), scene.grid

@@ -96,6 +96,8 @@ def test_the_slanted_border_of_a_dry_block_is_held_and_not_removed(turn):
         ("strips across rows", 6),
         ("sprinkler lanes", 4),
         ("strip trial", 22),
+        ("sprinkler lanes", 31500),
+        ("soil bands", 19),
         ("terraces", 2),
         ("pivot rings", 2),
         ("pivot rings", 4),

@@ -139,9 +139,11 @@ def test_a_dry_block_across_a_pivot_is_not_removed_as_a_seam(tmp_path):
         ("vines+dry block", 9102),
         ("closed+fallow", 9102),  # a large step beside a small one
         ("vines+two blocks+dry block", 9103),  # its leaves warm more than its soil
+        ("vines+dry block", 31506),
+        ("cotton", 2),  # its patches make a narrow wave by chance
     ],
 )
-def test_a_block_that_is_shown_to_be_the_fields_holds_back_no_rates(tmp_path, kind, seed):
+def test_a_farms_own_pattern_holds_back_no_rates(tmp_path, kind, seed):
     thermal = thermal_of(draw_flight(*kind.split("+"), seed=seed), tmp_path / "thermal.tif")
     facts = geolwp.destripe(thermal).attrs
     assert (facts["removed"], facts.get("stripes_left")) == (0, None)
