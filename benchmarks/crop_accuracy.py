@@ -28,6 +28,8 @@ KINDS = [
     "trees+dry block",
     "cotton+uneven leaves",
     "vines+uneven leaves",
+    "vines+sunlit side",
+    "cotton+well watered",
     "closed+dry block",
     "closed+fallow",
     "cotton+flooded",

@@ -142,6 +142,14 @@ class Grid:
         return steps / np.hypot(*steps) * self.pixel_size
 
     @property
+    def latitude(self) -> float | None:
+        """Of the centre, in degrees. None if the CRS does not say where on Earth it is."""
+        if self.plane is None or self.plane.geodetic_crs is None:
+            return None
+        x, y = self.to_world(*np.array(self._centre)[:, None])
+        return float(reprojected(x, y, self.plane, self.plane.geodetic_crs)[1][0])
+
+    @property
     def _centre(self) -> tuple[float, float]:
         return self.width / 2, self.height / 2
 

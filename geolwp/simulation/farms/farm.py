@@ -52,6 +52,7 @@ class Farm(Field):
     soil_colour: Colour = (186, 164, 136)
     leaf_colour: Colour = (62, 112, 52)
     leaf_spread: float = 0.3  # °C between sunlit and shaded leaves, as a standard deviation
+    sunlit_side: float = 0.0  # °C from a plant's shaded flank to its sunlit one
     sun_azimuth: float = 200.0
     sun_elevation: float = 70.0
     shade_above_air: float = 4.0
@@ -132,6 +133,8 @@ class Farm(Field):
         shaded = air + self.shade_above_air + 0.5 * noise.smooth("shade", x, y, 0.5)
         ground += self._shade(x, y, pixel) * np.minimum(shaded - ground, -1)
         leaves = self.canopy_temp(x, y) + self.leaf_spread * self._sunflecks(x, y)
+        if self.sunlit_side:
+            leaves += self.sunlit_side * self._facing_the_sun(x, y) / 2
         cloud = self.under_cloud(x, y)
         ground, leaves = ground - 0.3 * cloud * np.maximum(ground - air, 0), leaves - 3 * cloud
         share = _share(self.inside_canopy(x, y), pixel)
@@ -140,10 +143,22 @@ class Farm(Field):
     def _sunflecks(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         return self.noise.smooth("sunflecks", x, y, min(0.35 * self.planting.width, 0.4))
 
+    def _facing_the_sun(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """From −1 on a plant's shaded edge to 1 on its sunlit one."""
+        east, north = 0.3 * self.planting.width * self._to_the_sun
+        behind, ahead = (self.inside_canopy(x + n * east, y + n * north) for n in (-1, 1))
+        return np.clip((behind - ahead) / (0.6 * self.planting.width), -1, 1)
+
+    @property
+    def _to_the_sun(self) -> np.ndarray:
+        """East and north."""
+        angle = np.radians(self.sun_azimuth)
+        return np.array([np.sin(angle), np.cos(angle)])
+
     def _shade(self, x: np.ndarray, y: np.ndarray, pixel: float) -> np.ndarray:
         """The share of the ground that a plant hides from the sun."""
         length = self.planting.height / np.tan(np.radians(self.sun_elevation))
-        east, north = np.sin(np.radians(self.sun_azimuth)), np.cos(np.radians(self.sun_azimuth))
+        east, north = self._to_the_sun
         steps = np.linspace(0, length, int(np.ceil(2 * length / self.planting.width)) + 1)[1:]
         inside = (self.inside_canopy(x + step * east, y + step * north) for step in steps)
         return _share(reduce(np.maximum, inside), pixel)

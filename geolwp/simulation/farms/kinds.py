@@ -66,9 +66,11 @@ def draw_flight(crop: str, *conditions: str, seed: int) -> Flight:
     flight = Flight(farm, pixel=round(planting.width / across, 3), blur=blur, noise=noise)
     for name in conditions:
         changes = CONDITIONS[name](farm, random)
-        pixel = changes.pop("pixel", flight.pixel)
+        pixel, finer = changes.pop("pixel", flight.pixel), changes.pop("resampling", 1)
         farm = replace(farm, **changes)
-        flight = replace(flight, field=farm, pixel=pixel)
+        flight = replace(
+            flight, field=farm, pixel=round(pixel / finer, 3), blur=flight.blur * finer
+        )
     return flight
 
 
@@ -158,11 +160,20 @@ def _long_shade(farm: Farm, random: Random) -> dict[str, Any]:
     planting = farm.planting
     length = (planting.spacing - planting.width) * random.uniform(0.3, 0.6)
     return {
-        "sun_azimuth": planting.angle + 90 + random.uniform(-30, 30),
+        "sun_azimuth": 90 + (planting.angle + random.uniform(-30, 30)) % 180,  # never northern
         "sun_elevation": np.degrees(np.arctan2(planting.height, length)),
         "shade_above_air": random.uniform(-4, -1),
         "moisture": 21.0,
         "moisture_trend": (random.choice([-16, 16]), random.uniform(-4, 4)),
+    }
+
+
+def _sunlit_side(farm: Farm, random: Random) -> dict[str, Any]:
+    """One flank is warmer, and the shade beside the other is about as cool as the leaves."""
+    return {
+        "sunlit_side": random.uniform(1, 2.5),
+        "sun_elevation": random.uniform(62, 78),
+        "shade_above_air": random.uniform(0, 4),
     }
 
 
@@ -212,10 +223,12 @@ CONDITIONS: dict[str, Callable[[Farm, Random], dict[str, Any]]] = {
     "flooded": _flooded,
     "drip strip": _drip_strip,
     "shade": _long_shade,
+    "sunlit side": _sunlit_side,
     "grass alleys": _grass_alleys,
     "weeds": _weeds,
     "mulch": _mulch,
     "narrow rows": _narrow_rows,
     "high flight": _high_flight,
+    "oversampled": lambda farm, random: {"resampling": random.uniform(1.5, 2.5)},
     "cloud": lambda farm, random: {"cloud": _patch(farm, random)},
 }

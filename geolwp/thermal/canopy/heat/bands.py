@@ -14,7 +14,7 @@ from geolwp.errors import EvidenceError
 from geolwp.io.grid import Window
 from geolwp.thermal.canopy.doubt import SETTLED_BY
 from geolwp.thermal.canopy.filters import inner_of
-from geolwp.thermal.canopy.heat.clues import WIDEST_STRESS, Clues, is_steadier
+from geolwp.thermal.canopy.heat.clues import TWO_SURFACES, WIDEST_STRESS, Clues, is_steadier
 from geolwp.thermal.canopy.heat.profiles import BINS, Profiles
 from geolwp.thermal.canopy.heat.shapes import (
     COOLEST,
@@ -46,7 +46,7 @@ _FEW_HOLES = 0.003  # of a band's pixels; noise makes this many
 _MANY_HOLES = 0.025  # and ragged edges no more than this
 _CLODS = 0.65  # °C; dry soil in the sun is rougher than this
 _ABOVE_WATER = 9.0  # °C by which leaves can be warmer than the water between them
-_MIXED = 2.2  # °C; a band as rough as this is a ragged edge, and no one surface
+_CLOSE = 1.4 * DISTINCT  # °C; two bands of one crop differ by less
 _COMMON = 0.08  # of a stretch's cells; a rival in fewer is an accident of the ground
 
 
@@ -67,6 +67,10 @@ class Band:
         # Ragged edges alone make holes in a narrow band.
         return self.holes > 1.6 * other.holes + chance and self.width > min(3, other.width / 2)
 
+    def follows(self, other: "Band") -> bool:
+        """Whether stress moves both alike, as it moves nothing but leaves."""
+        return other.variation > 0.75 and abs(self.variation / other.variation - 1) < 0.15
+
     def is_steadier_than(self, other: "Band") -> bool:
         return is_steadier(self.variation, other.variation)
 
@@ -77,6 +81,7 @@ class Choice:
 
     shape: np.ndarray  # the profile, pooled with its neighbours'
     centre: np.ndarray  # the bin in the middle of the crop
+    twin: np.ndarray  # and of a second band of it, as a twin row or a sunlit flank is, or −1
     doubt: np.ndarray  # the rival that could not be ruled out, or 0
 
 
@@ -85,8 +90,9 @@ def choose_bands(profiles: Profiles, pattern: Pattern, rows: np.ndarray, clues: 
     shape = pooled(profiles.level, pattern, rows)
     bands = find_bands(shape)
     centre, doubt = bands[COOLEST].copy(), np.zeros(rows.shape, np.uint8)
+    twin = np.full(rows.shape, -1)
     # A cell across a skipped row, or the edge of a dry block, has two surfaces in one band.
-    is_plain = np.take_along_axis(profiles.roughness, centre[..., None], -1)[..., 0] < _MIXED
+    is_plain = np.take_along_axis(profiles.roughness, centre[..., None], -1)[..., 0] < TWO_SURFACES
     is_plain &= profiles.holes.mean(-1) < 0.1
     # The last row alternates with the headland.
     alternation = np.nan_to_num(profiles.alternation) * inner_of(rows)
@@ -102,6 +108,8 @@ def choose_bands(profiles: Profiles, pattern: Pattern, rows: np.ndarray, clues: 
                 cool, rival = (_measured(profiles, shape, cells, bands[k]) for k in (COOLEST, kind))
                 if not is_coolest_the_crop(kind, cool, rival, clues):
                     doubt[stretch & (bands[kind] >= 0)] = kind
+                elif kind != CREST and rival.level - cool.level < _CLOSE:
+                    twin[stretch] = bands[kind][stretch]
         # Every other row is something else. Rows that were skipped are odd and even by turns.
         least, most = np.percentile(alternation[witnesses], [30, 70])
         if max(least, -most) > DISTINCT:
@@ -111,16 +119,20 @@ def choose_bands(profiles: Profiles, pattern: Pattern, rows: np.ndarray, clues: 
     _follow_the_points(pattern, shape, centre, doubt, clues)
     is_on_line = (centre + BINS // 4) % BINS < BINS // 2
     doubt[misled_by_weeds(profiles, pattern, rows & is_on_line)] = WEEDS
-    return Choice(shape, centre, doubt)
+    return Choice(shape, centre, twin, doubt)
 
 
 def is_coolest_the_crop(kind: int, cool: Band, rival: Band, clues: Clues) -> bool:
     """Against one rival of this kind."""
+    # Film on both sides of each row is taken for two rows, with leaves and soil between by turns.
+    is_unbroken = cool.holes < 2 * _FEW_HOLES and cool.variation < _CLODS
+    if is_unbroken and rival.holes > 0.1 and rival.width > 0.6 * cool.width:
+        return False
     if rival.level > clues.hottest:
         return True
-    if kind != CREST and cool.roughness > _MIXED and cool.width < rival.width:
+    if kind != CREST and cool.roughness > TWO_SURFACES and cool.width < rival.width:
         return False  # a thin, ragged strip of film or water beside the leaves
-    if rival.roughness > _MIXED:
+    if rival.roughness > TWO_SURFACES:
         return True
     if rival.variation > WIDEST_STRESS / 2 and not cool.is_steadier_than(rival):
         return True  # it is plants in some cells and soil in others, as where rows are skipped
@@ -130,27 +142,31 @@ def is_coolest_the_crop(kind: int, cool: Band, rival: Band, clues: Clues) -> boo
         return True
     if kind == CREST:
         return not _may_crest_be_crop(cool, rival, clues)
-    if cool.roughness > _MIXED:
+    if cool.roughness > TWO_SURFACES:
         return False
     if kind == TROUGH and rival.level - cool.level < 0.8 * DISTINCT:  # twin rows are alike
         return True
-    is_close = rival.level - cool.level < 1.4 * DISTINCT
+    is_close = rival.level - cool.level < _CLOSE
     if kind == SHOULDER and is_close and max(cool.variation, rival.variation) < 0.55:
         return True  # in rows that nearly close, shade and leaves are alike throughout
+    if is_close and rival.follows(cool):
+        return True  # the sunlit flank, or a twin row
+    if is_unbroken and rival.level > cool.level + _ABOVE_WATER and rival.width > cool.width:
+        return False
     if rival.has_more_gaps_than(cool):
         is_fringe = kind == SHOULDER and rival.width < 0.5 * cool.width
         return is_fringe and not cool.is_steadier_than(rival)
     # Shade has the gaps of the row that casts it, and follows its temperature. Around midday it is
     # also the narrower.
     ratio, is_far = rival.width / cool.width, rival.level - cool.level > 5
-    follows = rival.variation < 1.15 * cool.variation + 0.1
-    if cool.has_more_gaps_than(rival) and (ratio < 1.6 if is_far else ratio < 1.4 and follows):
+    is_calm = rival.variation < 1.15 * cool.variation + 0.1
+    if cool.has_more_gaps_than(rival) and (ratio < 1.6 if is_far else ratio < 1.4 and is_calm):
         return True
     if ratio < 1.6 and rival.is_steadier_than(cool):
         return True
     if ratio < 1 and rival.variation < 0.6 * cool.variation:  # stress moves leaves more than shade
         return True
-    return kind == SHOULDER and (ratio < 0.5 or (ratio < (1.3 if is_far else 0.8) and follows))
+    return kind == SHOULDER and (ratio < 0.5 or (ratio < (1.3 if is_far else 0.8) and is_calm))
 
 
 def _may_crest_be_crop(cool: Band, warm: Band, clues: Clues) -> bool:

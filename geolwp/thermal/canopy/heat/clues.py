@@ -11,6 +11,7 @@ from geolwp.meteo.air import wet_bulb
 
 LETHAL = 48.0  # °C; no leaf lives at this, whatever the camera's error
 WIDEST_STRESS = 14.0  # °C between the wettest and the driest crop of one flight
+TWO_SURFACES = 2.2  # °C of standard deviation; no one surface is as rough as this
 MOST_UNJUDGED = 0.1  # of the crop; more than this is no longer a small patch
 
 _CAMERA_ERROR = 4.0  # °C, of one that is not calibrated

@@ -11,17 +11,16 @@ from geolwp.thermal.canopy.filters import opened, spread, square
 from geolwp.thermal.canopy.finding import Finding
 from geolwp.thermal.canopy.heat.clues import (
     LETHAL,
-    MOST_UNJUDGED,
     WIDEST_STRESS,
     Clues,
     is_steadier,
     too_hot,
 )
-from geolwp.thermal.canopy.heat.islands import WARM_ISLANDS, Islands, View, survey_islands, views_of
-from geolwp.thermal.canopy.heat.pixels import BARE, CROP, DOUBTFUL, Limits, classify, clearance
+from geolwp.thermal.canopy.heat.crown_limits import limits_of_crowns
+from geolwp.thermal.canopy.heat.islands import WARM_ISLANDS, survey_islands, views_of
+from geolwp.thermal.canopy.heat.pixels import BARE, CROP, DOUBTFUL, classify
 from geolwp.thermal.canopy.heat.planted import Planted
-from geolwp.thermal.canopy.heat.shade import shade_of
-from geolwp.thermal.canopy.heat.strays import is_cooled_by_strays
+from geolwp.thermal.canopy.heat.strays import doubt_of_strays
 from geolwp.thermal.canopy.heat.survey import Cells
 from geolwp.thermal.canopy.pattern.planting import Pattern
 
@@ -29,8 +28,7 @@ _SURE_CONTRAST = 6.0  # °C; too much for sun and shade on leaves
 _IN_A_LATTICE = 2.5  # °C is enough where the islands stand in one
 _CROWN = 3.0  # °C below the ground around it
 _WIDEST = 7.0  # metres, of a crown or an alley, unless the lattice is wider
-_SHADOW_REACH = 1.5  # metres
-_STRAYS = "Between the trees lie patches that are cooler than they, as weeds are."
+_THIN_RIM = 0.04  # of the soil, in pixels that are kept one from a crown's edge
 _SETTLED_BY = "Give --surface (heights) or --reference."
 
 
@@ -79,14 +77,15 @@ def find_in_crowns(
         return None
     where = from_array(temperature.grid.coarsened(cells.side), is_open)
     is_sward = _is_sward(floor[is_open], ceiling[is_open], clues)
-    if reason := islands.doubt or (is_sward and WARM_ISLANDS):
+    if reason := islands.doubt or (WARM_ISLANDS if is_sward else None):
         raise doubt(f"{reason} {_SETTLED_BY}", temperature, where)
-    ground = _ground_of(cells, floor, ceiling, lattice, coolest)
-    limits = _limits(cells, floor, ceiling, ground, coolest, islands, views)
-    if lattice and _is_weedy(views, limits, lattice, pixel):
-        raise doubt(f"{_STRAYS} {_SETTLED_BY}", temperature, where)
+    ground = _ground_of(cells, floor, ceiling, lattice, coolest, clues)
+    limits = limits_of_crowns(cells, floor, ceiling, ground, coolest, islands, views)
+    if reason := doubt_of_strays(views, limits, floor, lattice, pixel):
+        raise doubt(f"{reason} {_SETTLED_BY}", temperature, where)
     # The share of a blur of one pixel that falls beyond a crown, seen from beside its centre.
-    warming = np.median((ceiling - floor)[is_open]) * np.exp(-((islands.radius - 0.7) ** 2) / 2)
+    beyond = np.exp(-((islands.radius - 0.7) ** 2) / 2) + _THIN_RIM * (limits.rim < 2)
+    warming = np.median((ceiling - floor)[is_open]) * beyond
     classes = classify(temperature, pixel, limits)
     found = Finding(
         classes, soil_warming=float(warming), leaf_spread=islands.leaf_spread, pattern=lattice
@@ -109,6 +108,7 @@ def _ground_of(
     ceiling: np.ndarray,
     lattice: Pattern | None,
     coolest: float,
+    clues: Clues,
 ) -> np.ndarray:
     """Beyond a lattice, whatever is cool may be a tree of the orchard or not."""
     if lattice is None:
@@ -130,63 +130,16 @@ def _ground_of(
     is_crown = (cells.coolest < ceiling - least) & (cells.mean < ceiling - 0.6 * least)
     # Soil between a road and the mosaic's edge stands out too, but not from the orchard's soil.
     is_sure = is_crown & planted & (inner | (cells.coolest < soil - 0.4 * usual))
+    is_hot = is_crown & (cells.coolest > max(clues.hottest - 2, coolest + 8))
+    is_sure &= ~_is_a_road(is_hot, cells, lattice)
     near_crown = cv2.dilate(is_sure.view(np.uint8), square(1)) > 0
     return np.select([near_crown, is_crown], [CROP, DOUBTFUL], BARE)
 
 
-def _limits(
-    cells: Cells,
-    floor: np.ndarray,
-    ceiling: np.ndarray,
-    ground: np.ndarray,
-    coolest: float,
-    islands: Islands,
-    views: list[View],
-) -> Limits:
-    contrast, own = ceiling - floor, spread(cells.coolest, cells.has_data)
-    # Each crown is judged by its own coolest part, so that a stressed one among healthy ones stays.
-    nearby = cv2.erode(
-        np.where(own < coolest - 8, LETHAL, own), square(cells.within(_SHADOW_REACH))
-    )
-    warmest = ceiling - np.maximum(0.3 * contrast, np.minimum(0.45 * contrast, 2.2))
-    rim = int(np.clip((islands.radius + 1) / 2, 1, 3))
-    shade = shade_of([_clear_of_ground(v, warmest, clearance(rim)) for v in views], islands.radius)
-    leaves = np.concatenate(
-        [
-            (_clear_of_ground(v, warmest, clearance(rim, shade)) - v.of_cells(nearby)).ravel()
-            for v in views
-        ]
-    )
-    leeway = np.maximum(0.12 * contrast, 1.5) + 4 * islands.leaf_spread
-    if np.isfinite(leaves).any():
-        low, middle = np.nanpercentile(leaves, [16, 50])
-        leeway = np.maximum(leeway, middle + 3 * (middle - low))
-    return Limits(
-        side=cells.side,
-        blur=1.0,
-        rim=rim,
-        shade=shade,
-        ground=ground,
-        coldest=np.full(own.shape, coolest - 8),
-        warmest_pure=nearby + leeway,
-        outline=(nearby + ceiling) / 2,
-        warmest=warmest,
-        leeway=-np.ones(own.shape),  # an even patch beside a crown is its shadow
-    )
-
-
-def _is_weedy(views: list[View], limits: Limits, lattice: Pattern, pixel: float) -> bool:
-    cooled = []
-    for view in views:
-        celsius = _clear_of_ground(view, limits.warmest, clearance(limits.rim, limits.shade))
-        celsius[celsius > view.of_cells(limits.warmest_pure)] = np.nan
-        cooled += list(is_cooled_by_strays(celsius, view.window, lattice, pixel))
-    return sum(cooled) > max(MOST_UNJUDGED * len(cooled), 3)
-
-
-def _clear_of_ground(view: View, warmest: np.ndarray, room: np.ndarray) -> np.ndarray:
-    is_ground = ~(view.celsius <= view.of_cells(warmest))
-    return np.where(cv2.dilate(is_ground.view(np.uint8), room), np.nan, view.celsius)
+def _is_a_road(is_hot: np.ndarray, cells: Cells, lattice: Pattern) -> np.ndarray:
+    """A pale road is cooler than the soil, and runs on where a thirsty tree would end."""
+    _, patch, sizes, _ = cv2.connectedComponentsWithStats(is_hot.view(np.uint8))
+    return is_hot & (np.hypot(*sizes[:, 2:4].T) * cells.size > 4 * lattice.spacing)[patch]
 
 
 def _on_cells(values: np.ndarray, lattice: Pattern, cells: Cells) -> np.ndarray:

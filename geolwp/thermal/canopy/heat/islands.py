@@ -11,9 +11,9 @@ from geolwp.thermal.canopy.filters import square
 from geolwp.thermal.canopy.heat.clues import Clues
 
 _WINDOW, _WINDOWS = 24.0, 12  # metres a side, and how many
-_TWO_SURFACES = 0.76  # of the variance, between a split's two sides; one mottled surface has 0.64
+_DISTINCT = 0.76  # of the variance, between a split's two sides; one mottled surface has 0.64
 WARM_ISLANDS = "The warm islands may be the plants, with grass, wet soil or sky around them."
-_TWO_KINDS = "Beside the crowns lies something cool that may be shade or grass."
+TWO_KINDS = "Beside the crowns lies something cool that may be shade or grass."
 _LONG_SHADE = "The cool islands are drawn out, as crowns are by long shadows as cool as they."
 
 
@@ -90,10 +90,10 @@ def islands_in(
     elif _has_cool_strips(celsius - floor, depth, leaf_spread) or _has_cooler_sides(
         celsius, depth, round(radius), leaf_spread
     ):
-        doubt = _TWO_KINDS
+        doubt = TWO_KINDS
     elif _are_drawn_out(warmth < 0.3):
         doubt = _LONG_SHADE
-    are_distinct = _separation(warmth[known].clip(0, 1)) > _TWO_SURFACES
+    are_distinct = _separation(warmth[known].clip(0, 1)) > _DISTINCT
     return Islands(are_distinct, radius, float(leaf_spread), doubt)
 
 

@@ -1,13 +1,14 @@
 """Finds the crop in a mosaic that shows rows."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
-from geolwp.compiled import compiled_in_place
 from geolwp.engine.layers import Layer
 from geolwp.thermal.canopy.doubt import doubt
 from geolwp.thermal.canopy.filters import inner_of, spread
-from geolwp.thermal.canopy.finding import UNEVEN, Finding
+from geolwp.thermal.canopy.finding import Finding
 from geolwp.thermal.canopy.heat.bands import DOUBTS, Choice, choose_bands
 from geolwp.thermal.canopy.heat.clues import MOST_UNJUDGED, Clues
 from geolwp.thermal.canopy.heat.extent import (
@@ -18,16 +19,17 @@ from geolwp.thermal.canopy.heat.extent import (
     levels_of,
     living_rows,
 )
+from geolwp.thermal.canopy.heat.gates import gates_of
 from geolwp.thermal.canopy.heat.narrowness import Narrowness, measure_narrowness
 from geolwp.thermal.canopy.heat.pixels import (
     DOUBTFUL,
-    PLACES,
-    Gates,
     Limits,
     classify,
 )
 from geolwp.thermal.canopy.heat.planted import Planted
-from geolwp.thermal.canopy.heat.profiles import BINS, Profiles
+from geolwp.thermal.canopy.heat.profiles import Profiles
+from geolwp.thermal.canopy.heat.shapes import SHOULDER
+from geolwp.thermal.canopy.heat.sunside import MOST_SUNLIT, follow_to_the_sun
 from geolwp.thermal.canopy.pattern.planting import Pattern
 
 _MOST_UNEVEN_WARMING = 2.0  # °C; more would mislead even a relative index
@@ -58,10 +60,14 @@ def find_in_rows(
             "that as stress. Give --reference to unmix the pixels, or fly lower.",
             temperature,
         )
-    limits = _limits(levels, ground, narrowness, pattern)
-    classes = classify(
-        temperature, pixel, limits, _gates(choice, levels, rows, pattern, narrowness)
-    )
+    choice = replace(choice, centre=spread(choice.centre, rows).astype(np.int64))
+    sun = follow_to_the_sun(choice.shape, choice.centre, pattern, narrowness.blur)
+    is_shade = inner_of(sure) & (sun.rise >= MOST_SUNLIT) & (choice.twin < 0)
+    if is_shade.sum() > MOST_UNJUDGED * rows.sum() and not len(clues.points):
+        raise doubt(DOUBTS[SHOULDER], temperature, pattern.layer_of(is_shade))
+    limits = _limits(levels, ground, narrowness, pattern, sun.tilt)
+    gates = gates_of(choice, levels, rows, pattern, narrowness, sun)
+    classes = classify(temperature, pixel, limits, gates)
     leaves = float(np.median(levels.spread[rows]))
     found = Finding(classes, soil_warming=float(warming), leaf_spread=leaves, pattern=pattern)
     coolest, soil = float(np.percentile(levels.crop[rows], 10)), levels.crop + levels.above
@@ -80,7 +86,9 @@ def _narrowness(
     )
 
 
-def _limits(levels: Levels, ground: np.ndarray, rows: Narrowness, pattern: Pattern) -> Limits:
+def _limits(
+    levels: Levels, ground: np.ndarray, rows: Narrowness, pattern: Pattern, tilt: np.ndarray
+) -> Limits:
     crop, above, spread_ = levels.crop, levels.above, levels.spread
     leeway = np.maximum(np.maximum(0.1 * above, 3 * spread_), 1)
     coldest = levels.coolest - np.maximum(4 * spread_, 3)
@@ -91,62 +99,8 @@ def _limits(levels: Levels, ground: np.ndarray, rows: Narrowness, pattern: Patte
         rim=int(min(1.5 * rows.blur + 0.7, rows.width / 4, 12)),
         ground=ground,
         coldest=np.where(levels.below > FAINT, beside_cooler, coldest),
-        warmest_pure=crop + leeway,
+        warmest_pure=crop + leeway + tilt / 2,
         outline=crop + np.maximum(0.5 * above, leeway),
         warmest=crop + np.maximum(0.6 * above, np.maximum(3 * spread_, FAINT)),
         leeway=leeway,
     )
-
-
-def _gates(
-    choice: Choice, levels: Levels, rows: np.ndarray, pattern: Pattern, width: Narrowness
-) -> Gates:
-    # One share of the contrast serves the whole field, so that as much of each row is kept where
-    # it is stressed as where it is not.
-    contrast = np.percentile((levels.above + levels.below)[rows], 75)
-    # Among uneven leaves a pixel that sees some soil does not stand out, so its place must do more.
-    is_even = np.median(levels.spread[rows]) <= UNEVEN
-    share = float(np.clip(0.8 / max(contrast, 0.1), 0.05, 0.25)) * (1 if is_even else 0.5)
-    # One more place on each side costs little, unless it holds much of a far hotter soil.
-    margin = int(is_even and width.width > (10 if contrast > 8 else 6) * width.blur)
-    centre = spread(choice.centre, rows).astype(np.int64)
-    pure, plants = (_gate(choice.shape, centre, *each) for each in ((share, margin), (0.5, 3)))
-    depth = np.maximum(0.25 * levels.above, np.maximum(2.5 * levels.spread, 2))
-    return Gates(pattern, pure, plants, depth, np.maximum(0.3 * levels.above, 1.2))
-
-
-def _gate(shape: np.ndarray, centre: np.ndarray, share: float, margin: int) -> np.ndarray:
-    """The places on either side of the crop's centre that stay within a share of the way to the
-    bands above and below it, and `margin` more."""
-    gates = np.zeros(centre.shape, np.int64)
-    _open_gates(shape, shape.min(axis=2), shape.max(axis=2), centre, share, margin, gates)
-    return gates
-
-
-@compiled_in_place
-def _open_gates(
-    shape: np.ndarray,
-    lowest: np.ndarray,
-    highest: np.ndarray,
-    centre: np.ndarray,
-    share: float,
-    margin: int,
-    gates: np.ndarray,
-) -> None:
-    ratio = PLACES // BINS
-    for i in range(centre.shape[0]):
-        for j in range(centre.shape[1]):
-            profile = shape[i, j]
-            crop = profile[centre[i, j]]
-            top = crop + max(share * (highest[i, j] - crop), 0.35)
-            bottom = crop - max(share * (crop - lowest[i, j]), 0.35)
-            for direction in (-1, 1):
-                beyond = 0
-                for step in range(PLACES):
-                    place = (ratio * centre[i, j] + direction * step) % PLACES
-                    n, rest = place // ratio, place % ratio / ratio
-                    value = profile[n] + rest * (profile[(n + 1) % BINS] - profile[n])
-                    beyond += beyond > 0 or not bottom <= value <= top
-                    if beyond > margin:
-                        break
-                    gates[i, j] |= 1 << place

@@ -1,38 +1,88 @@
-"""Finds cool ground that stands where the lattice has no trees, as weeds do."""
+"""Tests whether what would be kept of an orchard holds ground: weeds, grass, water or film."""
 
 import numpy as np
 
-from geolwp.io.grid import Window
+from geolwp.thermal.canopy.heat.clues import MOST_UNJUDGED, TWO_SURFACES
+from geolwp.thermal.canopy.heat.crown_limits import pure_in
+from geolwp.thermal.canopy.heat.islands import TWO_KINDS, View
+from geolwp.thermal.canopy.heat.pixels import Limits
 from geolwp.thermal.canopy.pattern.planting import Pattern
 
-_PLACES = 6  # from one tree to the next, each way
+_WEEDS = "Between the trees lie cool patches that may be weeds."
+_LANES = "The coolest ground runs in unbroken lanes, and the trees may stand between them."
+_PLACES = 8  # from one tree to the next, each way
 _PLOT = 6.0  # metres
-_COOLER = 0.4  # °C by which strays must lower a plot's mean to matter
+_SHIFT = 0.4  # °C by which strays must move a plot's mean to matter
 _FEWEST = 10  # pixels of crown in a plot
+_CLEAN_ALLEY = 4.0  # °C, of the range along it; mottled soil has 2 or 3
 
 
-def is_cooled_by_strays(
-    celsius: np.ndarray, window: Window, lattice: Pattern, pixel: float
-) -> np.ndarray:
-    """For each plot of a window. `celsius` is NaN off the pixels that would count as crown."""
-    place = np.zeros(window.shape)
-    for lines in filter(None, (lattice, lattice.crossing)):
-        place = _PLACES * place + np.rint(_PLACES * lines.position().read(window)) % _PLACES
+def doubt_of_strays(
+    views: list[View], limits: Limits, floor: np.ndarray, lattice: Pattern | None, pixel: float
+) -> str | None:
+    kept = [pure_in(view, limits) for view in views]
+    warmths = (each - view.of_cells(floor) for each, view in zip(kept, views, strict=True))
+    spreads = [np.ptp(np.nanpercentile(w, [16, 84])) / 2 for w in warmths if np.isfinite(w).any()]
+    if spreads and np.median(spreads) > TWO_SURFACES:
+        return TWO_KINDS
+    if lattice is None:
+        return None
+    places = [_places(view, lattice) for view in views]
+    lanes = [
+        _are_lanes(v.celsius - v.of_cells(floor), p) for v, p in zip(views, places, strict=True)
+    ]
+    if np.mean(lanes) > 0.5:
+        return _LANES
+    if limits.rim < 2:  # the soil warms every edge of so small a crown
+        return None
+    shifted = np.hstack([_is_shifted(k, p, pixel) for k, p in zip(kept, places, strict=True)])
+    return _WEEDS if shifted.sum() > max(MOST_UNJUDGED * len(shifted), 3) else None
+
+
+def _places(view: View, lattice: Pattern) -> np.ndarray:
+    """Each pixel's place between the lines of trees, with a plane for each of their directions."""
+    lines = filter(None, (lattice, lattice.crossing))
+    return np.rint(_PLACES * np.array([v.position().read(view.window) for v in lines])) % _PLACES
+
+
+def _are_lanes(warmth: np.ndarray, places: np.ndarray) -> bool:
+    """Whether the coolest lines are narrow and even, with no clean alley anywhere between them.
+
+    Hedges are even too, but their alleys are clean. Crowns that close over an alley are wide.
+    """
+    is_lane, is_clean = False, False
+    for place in places:
+        lines = [warmth[(place == n) & np.isfinite(warmth)] for n in range(_PLACES)]
+        if not all(map(len, lines)):
+            return False
+        lows, middles, highs = np.array([np.percentile(each, [15, 50, 85]) for each in lines]).T
+        ranges, middles = (np.roll(each, -highs.argmin()) for each in (highs - lows, middles))
+        is_narrow = middles[[_PLACES // 4, -_PLACES // 4]].min() > middles[0] + 1.5
+        is_lane |= is_narrow and ranges[0] < 0.55 * ranges[_PLACES // 2]
+        is_clean |= ranges[_PLACES // 2] < _CLEAN_ALLEY
+    return bool(is_lane and not is_clean)
+
+
+def _is_shifted(kept: np.ndarray, places: np.ndarray, pixel: float) -> np.ndarray:
+    """For each plot, whether pixels in places where few trees stand move its mean."""
+    place = np.tensordot(_PLACES ** np.arange(len(places)), places, 1)
     is_placed = np.isfinite(place)
-    is_crown = is_placed & np.isfinite(celsius)
+    is_crown = is_placed & np.isfinite(kept)
     if not is_crown.any():
         return np.zeros(0, bool)
-    places = place[is_crown].astype(int)
-    crowns = np.bincount(places, minlength=_PLACES**2)
-    taken = crowns / np.bincount(place[is_placed].astype(int), minlength=_PLACES**2).clip(1)
-    is_usual = taken[places] > taken.max() / 2
+    own, every = place[is_crown].astype(int), place[is_placed].astype(int)
+    taken = np.bincount(own, minlength=_PLACES**2) / np.bincount(every, minlength=_PLACES**2).clip(
+        1
+    )
+    is_usual = taken[own] > taken.max() / 2
     rows, cols = (np.argwhere(is_crown) * pixel // _PLOT).astype(int).T
-    plot, values = rows * (cols.max() + 1) + cols, celsius[is_crown]
+    plot = rows * (cols.max() + 1) + cols
     has_crown = np.bincount(plot, is_usual) >= _FEWEST
-    every, usual = (
-        np.bincount(plot, values * weight)[has_crown] / np.bincount(plot, weight)[has_crown]
+    with_strays, without = (
+        np.bincount(plot, kept[is_crown] * weight)[has_crown] / np.bincount(plot, weight)[has_crown]
         for weight in (np.ones(len(plot)), is_usual)
     )
-    # A shaded side of the crowns cools every plot alike, and weeds do not.
-    cooling = usual - every
-    return cooling > _COOLER + (max(np.percentile(cooling, 25), 0) if len(cooling) else 0)
+    # A shaded side of the crowns shifts every plot alike, and weeds do not.
+    shift = with_strays - without
+    low, high = np.percentile(shift, [25, 75]) if len(shift) else (0, 0)
+    return np.abs(shift - np.clip(0, low, high)) > _SHIFT

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from rasterio.crs import CRS
 
+from geolwp.engine.layers import from_array
 from geolwp.errors import EvidenceError
 from geolwp.simulation.farms.kinds import draw_flight
 from geolwp.thermal.canopy.finding import PURE, UNJUDGED
@@ -294,6 +296,45 @@ def test_the_headland_is_not_taken_for_crop(kind, seed):
 def test_a_ragged_fringe_of_film_is_not_the_crop():
     film = replace(WATER, width=2, roughness=2.5)
     assert not is_coolest_the_crop(SHOULDER, film, replace(LEAVES, roughness=3), Clues())
+
+
+@pytest.mark.parametrize("seed", [102, 109])
+def test_film_on_both_sides_of_the_vines_is_no_pair_of_rows(seed):
+    with pytest.raises(EvidenceError, match="band"):
+        find_by_heat(draw_flight("vines", "mulch", seed=seed).thermal().layer, Clues())
+
+
+def test_both_rows_of_a_pair_are_kept():
+    plot = Plot(40, 30, 0.06)
+    north, south = (plot.band(plot.across(), 2.2, 0.45, offset) for offset in (0, 0.7))
+    pure = kept(
+        plot, plot.seen(plot.with_gaps(north + south), 29 + 0.5 * south + plot.patches(6), 45)
+    )
+    assert min(pure[row == 1].mean() for row in (north, south)) > 0.35
+
+
+def sunlit_rows(plot, sun, leaves=31, shade=31):
+    """Rows that run east and west, under a sun to the south (1) or north (−1)."""
+    flank = sun * ((plot.y + 1.4) % 2.8 - 1.4)
+    vines = plot.with_gaps(plot.band(plot.y, 2.8, 0.9))
+    ground = 46 + (shade - 46) * plot.band(plot.y, 2.8, 0.7, -0.6 * sun) + 0.5 * plot.patches(1)
+    return vines, plot.seen(vines, leaves + 2.2 * flank, ground)
+
+
+@pytest.mark.parametrize(("sun", "epsg"), [(1, 32610), (-1, 32710)], ids=["north", "south"])
+def test_the_sunlit_flank_is_kept_and_the_shade_is_not(sun, epsg):
+    plot = Plot(45, 40, 0.1)
+    vines, values = sunlit_rows(plot, sun, shade=30.3)
+    layer = from_array(replace(plot.grid, crs=CRS.from_epsg(epsg)), values)
+    pure = whole(find_by_heat(layer, Clues()).classes) == PURE
+    assert vines[pure].mean() > 0.75
+    assert values[pure].mean() == pytest.approx(31, abs=0.3)
+
+
+def test_a_flank_that_follows_the_stress_is_no_rival():
+    flank = replace(LEAVES, level=30.2, width=6, variation=1.05)
+    assert is_coolest_the_crop(SHOULDER, LEAVES, flank, Clues())
+    assert not is_coolest_the_crop(SHOULDER, LEAVES, replace(flank, variation=2), Clues())
 
 
 def test_a_narrow_dry_block_beside_the_headland_is_not_taken_for_it():

@@ -7,10 +7,11 @@ import shapely
 
 import geolwp
 from geolwp.errors import EvidenceError
+from geolwp.simulation.farms.kinds import draw_flight
 from geolwp.thermal.canopy.heat.shade import shade_of
 from geolwp.thermal.canopy.heat.survey import survey
 from tests.plantings import Plot
-from tests.rasters import NORTH, WEST, tags_of
+from tests.rasters import NORTH, WEST, tags_of, thermal_of
 
 
 @pytest.fixture
@@ -75,6 +76,21 @@ def test_weeds_between_the_trees_stop_the_tool(canopy):
     weeds = (plot.patches(4) > 0.9) & (plot.crowns(spacing=7, radius=2.2) == 0)
     with pytest.raises(EvidenceError, match=r"weeds.*surface"):
         canopy(plot, plot.seen(crowns, 32, 47 - 18 * weeds))
+
+
+@pytest.mark.parametrize(("ground", "seed"), [("flooded", 104), ("mulch", 107)])
+def test_cool_ground_around_warm_crowns_stops_the_tool(tmp_path, ground, seed):
+    thermal = thermal_of(draw_flight("trees", ground, seed=seed), tmp_path / "thermal.tif")
+    with pytest.raises(EvidenceError, match="surface"):
+        geolwp.canopy(thermal, output=tmp_path / "mask.tif")
+
+
+def test_a_pale_road_through_an_orchard_is_no_row_of_trees(canopy):
+    plot = Plot(70, 70, 0.15)
+    road, cover = abs(plot.y - 35) < 1.5, plot.crowns() * (abs(plot.y - 35) > 5)
+    pure = canopy(plot, plot.seen(cover, 34, 53 - 8 * road)).to_numpy() == 1
+    assert not pure[road].any()
+    assert pure[plot.crowns(radius=0.5) * cover == 1].mean() > 0.95
 
 
 def test_young_trees_are_kept_to_the_edge_and_the_soil_by_a_road_is_not(canopy):
