@@ -116,7 +116,8 @@ def closed_over(profiles: Profiles, levels: Levels, rows: np.ndarray) -> tuple[n
     count, patch = cv2.connectedComponents(closed.view(np.uint8))
     meets = closed & (cv2.dilate(rows.view(np.uint8), square(1)) > 0)
     is_level = np.abs(level - levels.crop) < FAINT
-    closed &= (np.bincount(patch[meets], is_level[meets] - 0.5, count) > 0).take(patch)
+    votes = np.bincount(patch[meets], is_level[meets] - 0.5, count)
+    closed &= np.isin(patch, np.flatnonzero(votes > 0))
     known = rows | closed
     above = np.where(closed, np.maximum(levels.above, 2 * FAINT), levels.above)
     crop, above = spread(crop, known), spread(above, known)
