@@ -88,7 +88,8 @@ def _cut(line: Line, ends: tuple[int, int], length: float, follows_crowns: bool)
         if stop > first - beyond and start < last + beyond:
             rim = 0.2 * (stop - start)
             middle = line.cover[round(start + rim) : round(stop - rim) + 1]
-            cover = np.nanmean(middle) if np.isfinite(middle).any() else np.nan
+            known = middle[np.isfinite(middle)]
+            cover = known.sum() / len(known) if len(known) else np.nan
             is_in_row = stop - rim > first and start + rim < last
             places.append(_Place(line, start, stop, float(cover), is_in_row))
     return places
@@ -154,4 +155,4 @@ def _outline(place: _Place, spacing: float, step: float) -> np.ndarray:
     first, last = int(place.start), int(place.stop) + 2
     points, sides = place.line.points[first:last], place.line.sides(first, last)
     middle, side = (np.interp(steps - first, range(len(each)), each) for each in (points, sides))
-    return np.r_[middle + side * spacing / 2, (middle - side * spacing / 2)[::-1]]
+    return np.concatenate([middle + side * spacing / 2, (middle - side * spacing / 2)[::-1]])

@@ -162,4 +162,4 @@ def _sums(*arrays: np.ndarray) -> np.ndarray:
     """Each layer's weighted total, and then each one's weight. The weights come last."""
     values, weights = np.array(arrays[:-1]), np.asarray(arrays[-1], float)
     known = np.isfinite(values)
-    return np.r_[np.where(known, values, 0) @ weights, known @ weights]
+    return np.concatenate([np.where(known, values, 0) @ weights, known @ weights])
