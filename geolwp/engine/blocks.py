@@ -1,9 +1,10 @@
 """Runs a function over the blocks of a grid, on threads or a cluster, in bounded memory."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from itertools import islice
 from typing import TypeVar
@@ -59,7 +60,7 @@ def for_each(
 
 @contextmanager
 def one_thread_a_library() -> Iterator[None]:
-    """Keeps BLAS from starting threads of its own beside ours.
+    """Keeps BLAS and OpenCV from running threads of their own, which spin beside ours.
 
     Only the outermost block searches for the libraries: that is slow, and can hang while another
     thread loads one.
@@ -69,7 +70,10 @@ def one_thread_a_library() -> Iterator[None]:
         return
     token = _is_limited.set(True)
     try:
-        with threadpool_limits(1):
+        with threadpool_limits(1), ExitStack() as undoing:
+            if opencv := sys.modules.get("cv2"):
+                undoing.callback(opencv.setNumThreads, opencv.getNumThreads())
+                opencv.setNumThreads(0)
             yield
     finally:
         _is_limited.reset(token)

@@ -1,5 +1,6 @@
 import threading
 
+import cv2
 import pytest
 
 from geolwp.engine.background import beside
@@ -40,3 +41,14 @@ def test_a_failed_block_stops_the_task():
     ):
         raise KeyboardInterrupt
     assert next(steps, None) is not None
+
+
+def test_opencv_has_one_thread_beside_ours_and_then_its_own_again():
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(3)
+    try:
+        with engine_settings(workers=2), beside(cv2.getNumThreads) as running:
+            pass
+        assert (running.result(), cv2.getNumThreads()) == (1, 3)
+    finally:
+        cv2.setNumThreads(before)
