@@ -1,5 +1,6 @@
 """The two mosaics, seen through the same pixels at any level of detail."""
 
+import math
 from functools import lru_cache
 
 import cv2
@@ -67,11 +68,9 @@ class Pair:
         x, y = x / factor - 0.5, y / factor - 0.5
         squares = self.reference.grid.window.reduced(factor)
         if seen := Window.around(x, y).grown(1).overlap(squares):
-            maps = [down @ np.float32(each) @ across.T for each in (x - seen.col, y - seen.row)]
-            for plane, out in zip(self._colours.read(seen, factor), colours, strict=True):
-                cv2.remap(
-                    _patched(plane), maps[0], maps[1], cv2.INTER_LINEAR, out, borderValue=np.nan
-                )
+            x, y = down @ np.array([x - seen.col, y - seen.row], np.float32) @ across.T
+            for plane, out in zip(_patched(self._colours.read(seen, factor)), colours, strict=True):
+                cv2.remap(plane, x, y, cv2.INTER_LINEAR, out, borderValue=np.nan)
         return colours
 
 
@@ -87,9 +86,11 @@ def centre_of(window: Window, level: float) -> np.ndarray:
 
 def _patched(values: np.ndarray) -> np.ndarray:
     """With stray empty pixels filled, since filtering would widen each into a hole."""
-    gaps = np.isnan(values)
-    if not gaps.any():
+    if not math.isnan(values.min()):
         return values
+    if values.ndim == 3:
+        return np.array([_patched(plane) for plane in values])
+    gaps = np.isnan(values)
     known = cv2.blur(1 - gaps.astype(np.float32), (3, 3))
     means = cv2.blur(np.where(gaps, 0, values), (3, 3)) / np.maximum(known, 0.1)
     return np.where(gaps & (known > 0.6), means, values)

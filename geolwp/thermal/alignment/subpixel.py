@@ -3,6 +3,8 @@
 Sunlit soil, shaded soil and leaves each have a colour and a temperature, so within a window some
 blend of the bands looks like the thermal picture, shadows and all. The blend and the shift are
 found together by least squares. Matching edges alone would be pulled towards the shadows' edges.
+
+The search is one compiled call. Threads that take turns at many short calls gain nothing.
 """
 
 import math
@@ -39,54 +41,24 @@ def measure_shift(thermal: np.ndarray, colours: np.ndarray) -> Measurement | Non
         detail(colours.reshape(-1, len(thermal))).reshape(colours.shape),
     )
     inner = (len(thermal) - 2 * MARGIN) ** 2
-    used, terms = np.empty(inner, np.uint32), np.zeros((4 * len(bands), inner))
+    used, terms = np.empty(inner, np.uint32), np.empty((4 * len(bands), inner))
     count = _gather(thermal + bands.sum(axis=0), bands.reshape(len(bands), -1), used, terms)
-    gram = terms[: 2 * len(bands)] @ terms[: 2 * len(bands)].T
-    if count < inner // 4 or not np.isfinite(gram).all():
+    blended = terms[: 2 * len(bands), :count]
+    if count < inner // 4 or not np.isfinite(gram := blended @ blended.T).all():
         return None
     gram.flat[:: len(gram) + 1] += 1e-7 * gram.diagonal() + 1e-30
-    return _solve(cv2.patchNaNs(thermal, 0), used[:count], terms, np.linalg.inv(gram))
-
-
-def _solve(
-    thermal: np.ndarray, used: np.ndarray, terms: np.ndarray, inverse: np.ndarray
-) -> Measurement | None:
-    """Gauss-Newton. Its 2 × 2 matrices are plain numbers, row by row, as numpy would be slower."""
-    width, x, y = len(thermal), 0.0, 0.0
-    rows, sums, blends = np.empty((6, len(used))), np.empty((4, 6)), np.empty((4, len(inverse)))
-    for _ in range(12):
-        moved = thermal.ravel()
-        if x or y:
-            across, down = np.array([cubic_weights(-x % 1), cubic_weights(-y % 1)], np.float32)
-            moved = cv2.sepFilter2D(thermal, -1, across, down, anchor=(1, 1)).ravel()
-        start = math.floor(-y) * width + math.floor(-x)
-        _linearise(moved, start, width, used, terms, inverse, rows, blends, sums)
-        (*first, pull_x, _, p, q), (*second, pull_y, _, r, s), rest, seen = sums.tolist()
-        stiffness, response = first + second, [p, q, r, s]
-        if not _is_positive(*stiffness):
-            return None
-        share = 0.8 if _is_positive(*response) else 0.0
-        a, b, c, d = (blend(*pair, share) for pair in zip(stiffness, response, strict=True))
-        step = complex(d * pull_x - b * pull_y, a * pull_y - c * pull_x) / (a * d - b * c)
-        taken = step * min(1.0, 0.7 / (abs(step) + 1e-12))
-        x, y = x + taken.real, y + taken.imag
-        if not max(abs(x), abs(y)) <= _FARTHEST:
-            return None
-        if abs(step) < 0.02:
-            break
-    if abs(step) >= 0.02 or not share or rest[_REST] > _MOST_UNEXPLAINED * seen[_SEEN]:
+    flat, sums = cv2.patchNaNs(thermal, 0).ravel(), np.empty((4, 6))
+    room = np.empty((2, flat.size), np.float32), np.empty((6, count)), np.empty((4, len(gram)))
+    inverse = np.linalg.inv(gram)  # OpenCV would give up on a constant band
+    x, y, col, row = _search(flat, len(thermal), used[:count], terms, inverse, *room, sums)
+    if math.isnan(x) or sums[_REST, _REST] > _MOST_UNEXPLAINED * sums[_SEEN, _SEEN]:
         return None
     back = _inverse(sums[:2, 4:])
-    covariance = _PIXELS_A_SAMPLE * rest[_REST] / len(used) * (back @ sums[:2, :2] @ back.T)
+    covariance = _PIXELS_A_SAMPLE * sums[_REST, _REST] / count * (back @ sums[:2, :2] @ back.T)
     if covariance.trace() > _VAGUEST**2:
         return None
-    texture, shift = np.abs(rows[0] * rows[4] + rows[1] * rows[5]), np.array([x, y])
-    at = np.array(np.divmod(used, width)[::-1]) @ texture / texture.sum() + 0.5
-    return Measurement(at - shift, shift, _inverse(covariance + _LEAST_COVARIANCE))
-
-
-def _is_positive(a: float, b: float, c: float, d: float) -> bool:
-    return a > 0 and a * d > 1.0001 * ((b + c) / 2) ** 2
+    weight = _inverse(covariance + _LEAST_COVARIANCE)
+    return Measurement(np.array([col - x, row - y]), np.array([x, y]), weight)
 
 
 def _inverse(matrix: np.ndarray) -> np.ndarray:
@@ -119,6 +91,63 @@ def _gather(total: np.ndarray, bands: np.ndarray, used: np.ndarray, terms: np.nd
 
 
 @partial(compiled_in_place, fastmath={"reassoc", "contract"})  # so that sums are vectorized
+def _search(
+    flat: np.ndarray,
+    width: int,
+    used: np.ndarray,
+    terms: np.ndarray,
+    inverse: np.ndarray,
+    moved: np.ndarray,
+    rows: np.ndarray,
+    blends: np.ndarray,
+    sums: np.ndarray,
+) -> tuple[float, float, float, float]:
+    """Gauss-Newton. Gives the shift and the middle of the texture that decided it, or NaN."""
+    x = y = 0.0
+    for _ in range(12):
+        _interpolate(flat, 1, -x, moved[0])
+        _interpolate(moved[0], width, -y, moved[1])
+        start = (math.floor(-y) - 1) * width + math.floor(-x) - 1
+        _linearise(moved[1], start, width, used, terms, inverse, rows, blends, sums)
+        a, b, c, d = sums[0, 0], sums[0, 1], sums[1, 0], sums[1, 1]  # the stiffness
+        p, q, r, s = sums[0, 4], sums[0, 5], sums[1, 4], sums[1, 5]  # the response
+        if not _is_positive(a, b, c, d):
+            break
+        share = 0.8 if _is_positive(p, q, r, s) else 0.0
+        a, b, c, d = blend(a, p, share), blend(b, q, share), blend(c, r, share), blend(d, s, share)
+        pull_x, pull_y = sums[0, _REST] / (a * d - b * c), sums[1, _REST] / (a * d - b * c)
+        step_x, step_y = d * pull_x - b * pull_y, a * pull_y - c * pull_x
+        length = math.hypot(step_x, step_y)
+        taken = 0.7 / length if length > 0.7 else 1.0
+        x, y = x + taken * step_x, y + taken * step_y
+        if not (abs(x) <= _FARTHEST and abs(y) <= _FARTHEST) or (length < 0.02 and not share):
+            break
+        if length < 0.02:
+            col = row = total = 0.0
+            for n in range(len(used)):
+                texture = abs(rows[0, n] * rows[4, n] + rows[1, n] * rows[5, n])
+                line = np.floor((used[n] + 0.5) / width)
+                col, row = col + texture * (used[n] - line * width), row + texture * line
+                total += texture
+            return x, y, col / total + 0.5, row / total + 0.5
+    return np.nan, np.nan, np.nan, np.nan
+
+
+@compiled_part
+def _is_positive(a: float, b: float, c: float, d: float) -> bool:
+    return (a > 0) & (4 * a * d > 1.0001 * (b + c) * (b + c))
+
+
+@compiled_part
+def _interpolate(values: np.ndarray, stride: int, shift: float, out: np.ndarray) -> None:
+    """The values that lie one `stride` further on, and the fraction of one that `shift` has."""
+    a, b, c, d = cubic_weights(np.float32(shift - np.floor(shift)))
+    second, third, fourth = values[stride:], values[2 * stride :], values[3 * stride :]
+    for n in range(len(fourth)):
+        out[n] = a * values[n] + b * second[n] + c * third[n] + d * fourth[n]
+
+
+@compiled_part
 def _linearise(
     moved: np.ndarray,
     start: int,
