@@ -47,6 +47,7 @@ _MANY_HOLES = 0.025  # and ragged edges no more than this
 _CLODS = 0.65  # °C; dry soil in the sun is rougher than this
 _ABOVE_WATER = 9.0  # °C by which leaves can be warmer than the water between them
 _CLOSE = 1.4 * DISTINCT  # °C; two bands of one crop differ by less
+_EVEN = 0.55  # °C; a band that varies less from place to place shows no stress
 _COMMON = 0.08  # of a stretch's cells; a rival in fewer is an accident of the ground
 
 
@@ -68,8 +69,8 @@ class Band:
         return self.holes > 1.6 * other.holes + chance and self.width > min(3, other.width / 2)
 
     def follows(self, other: "Band") -> bool:
-        """Whether stress moves both alike, as it moves nothing but leaves."""
-        return other.variation > 0.75 and abs(self.variation / other.variation - 1) < 0.15
+        """Whether both move alike, as leaves do with stress. So does all with a camera's drift."""
+        return other.variation > _EVEN and abs(self.variation / other.variation - 1) < 0.15
 
     def is_steadier_than(self, other: "Band") -> bool:
         return is_steadier(self.variation, other.variation)
@@ -147,10 +148,12 @@ def is_coolest_the_crop(kind: int, cool: Band, rival: Band, clues: Clues) -> boo
     if kind == TROUGH and rival.level - cool.level < 0.8 * DISTINCT:  # twin rows are alike
         return True
     is_close = rival.level - cool.level < _CLOSE
-    if kind == SHOULDER and is_close and max(cool.variation, rival.variation) < 0.55:
+    if kind == SHOULDER and is_close and max(cool.variation, rival.variation) < _EVEN:
         return True  # in rows that nearly close, shade and leaves are alike throughout
     if is_close and rival.follows(cool):
         return True  # the sunlit flank, or a twin row
+    if kind == SHOULDER and cool.variation > max(1.2, 2.7 * rival.variation):
+        return True  # shade of any width, which stress does not move
     if is_unbroken and rival.level > cool.level + _ABOVE_WATER and rival.width > cool.width:
         return False
     if rival.has_more_gaps_than(cool):

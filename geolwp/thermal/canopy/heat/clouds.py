@@ -25,6 +25,7 @@ _REACH = 4.0  # metres from an edge to the ground on either side of it
 _SHORTEST = 20.0  # metres, of an edge
 _STRAIGHT = 0.76  # of an edge, that lies on straight lines if irrigation drew it
 _STEEP, _ROUGH = 0.8, 0.4  # of an isotherm, that must lie on the step
+_OPEN = 0.4  # share of soil in view
 _LEAST_SUNLIT = 0.2  # of the field
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
@@ -70,7 +71,11 @@ def _shadows_edge(
     edge = _edge(soil, leaves, known, cells.size, _STEEP)
     if edge is None or not _is_a_jump(edge, soil, known, cells):
         return None
-    is_watered = _rings_a_patch(edge, known, cells) or _is_laid_out(edge.line, cells, pattern)
+    # Where the rows nearly close, the soil seems to step wherever they grow a little narrower.
+    is_closing = np.median(((cells.mean - leaves) / (soil - leaves).clip(1))[known]) < _OPEN
+    is_watered = (
+        is_closing or _rings_a_patch(edge, known, cells) or _is_laid_out(edge.line, cells, pattern)
+    )
     return edge if _runs_on(edge, known, cells) or not is_watered else None
 
 

@@ -21,6 +21,7 @@ def limits_of_crowns(
     coolest: float,
     islands: Islands,
     views: list[View],
+    poleward: np.ndarray,
 ) -> Limits:
     contrast, own = ceiling - floor, spread(cells.coolest, cells.has_data)
     # Each crown is judged by its own coolest part, so that a stressed one among healthy ones stays.
@@ -29,7 +30,8 @@ def limits_of_crowns(
     )
     warmest = ceiling - np.maximum(0.3 * contrast, np.minimum(0.45 * contrast, 2.2))
     rim = int(np.clip((islands.radius + 1) / 2, 1, 3))
-    shade = shade_of([_clear_of_ground(v, warmest, clearance(rim)) for v in views], islands.radius)
+    cores = [_clear_of_ground(view, warmest, clearance(rim)) for view in views]
+    shade = shade_of(cores, islands.radius, poleward[::-1])
     room = clearance(rim, shade)
     leaves = np.hstack(
         [(_clear_of_ground(v, warmest, room) - v.of_cells(nearby)).ravel() for v in views]

@@ -21,6 +21,7 @@ from geolwp.thermal.canopy.heat.islands import WARM_ISLANDS, survey_islands, vie
 from geolwp.thermal.canopy.heat.pixels import BARE, CROP, DOUBTFUL, classify
 from geolwp.thermal.canopy.heat.planted import Planted
 from geolwp.thermal.canopy.heat.strays import doubt_of_strays
+from geolwp.thermal.canopy.heat.sunside import poleward_of
 from geolwp.thermal.canopy.heat.survey import Cells
 from geolwp.thermal.canopy.pattern.planting import Pattern
 
@@ -80,7 +81,8 @@ def find_in_crowns(
     if reason := islands.doubt or (WARM_ISLANDS if is_sward else None):
         raise doubt(f"{reason} {_SETTLED_BY}", temperature, where)
     ground = _ground_of(cells, floor, ceiling, lattice, coolest, clues)
-    limits = limits_of_crowns(cells, floor, ceiling, ground, coolest, islands, views)
+    poleward = poleward_of(temperature.grid)
+    limits = limits_of_crowns(cells, floor, ceiling, ground, coolest, islands, views, poleward)
     if reason := doubt_of_strays(views, limits, floor, lattice, pixel):
         raise doubt(f"{reason} {_SETTLED_BY}", temperature, where)
     # The share of a blur of one pixel that falls beyond a crown, seen from beside its centre.

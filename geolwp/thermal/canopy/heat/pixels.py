@@ -64,8 +64,9 @@ def classify(temperature: Layer, pixel: float, limits: Limits, gates: Gates | No
     ground, position = limits.ground.astype(np.uint8), gates and gates.pattern.position()
     rows = np.zeros((0, 0, 8), np.int64) if gates is None else _rows_of(gates)
     reach = int(np.abs(rows[..., 2:]).max(initial=0))
-    room = clearance(limits.rim, limits.shade)
-    halo = 2 * smoothing + 1 + max(reach + len(room) // 2, mixing)
+    disc, room = clearance(limits.rim), clearance(limits.rim, limits.shade)
+    shaded = any(limits.shade) * (len(room) - limits.rim)
+    halo = 2 * smoothing + 1 + max(reach + limits.rim + shaded, mixing)
 
     def block(window: Window) -> np.ndarray:
         seen = window.grown(halo)
@@ -75,7 +76,11 @@ def classify(temperature: Layer, pixel: float, limits: Limits, gates: Gates | No
         across = np.clip(np.arange(ground.shape[1] + 1) * limits.side - seen.col, 0, seen.width)
         turns = np.ascontiguousarray(position.read(window)) if position else np.empty((0, 0), "f4")
         outside = _outside(levels, down, across, cells, rows)
-        near = cv2.dilate(outside, room) if room.size > 1 else outside
+        near = cv2.dilate(outside, disc) if limits.rim else outside
+        if shaded:  # a replant that is shorter than a grown tree's shade must not go with it
+            is_clear = 1 - cv2.dilate(outside, room)
+            behind = cv2.dilate(is_clear, np.ascontiguousarray(room[::-1, ::-1]))
+            near = np.maximum(near, behind - is_clear)
         coolest = cv2.erode(levels - np.uint16(1), square(mixing))  # gaps wrap round to the top
         return _judge(
             levels, outside, near, coolest, turns, down, across, cells, ground, rows, halo

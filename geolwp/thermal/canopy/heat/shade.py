@@ -11,13 +11,16 @@ import cv2
 import numpy as np
 
 _WARMER = 0.4  # °C; a fringe that is no warmer than this does little harm
+_POLEWARD = 0.4  # cosine; a sun nearer east or west could be on either side
+_FEWEST = 10  # islands
 _STEPS = 10  # across a crown's radius, at most
 
 
-def shade_of(windows: Sequence[np.ndarray], radius: float) -> tuple[int, int]:
+def shade_of(windows: Sequence[np.ndarray], radius: float, poleward: np.ndarray) -> tuple[int, int]:
     """The rows and columns from a crown's edge to the end of its shade.
 
     Each window has °C on the islands, less the rim that blur warms, and NaN elsewhere.
+    `poleward` is a step of rows and columns away from the midday sun, or zero if that is unknown.
     """
     step = 1 + int(radius / _STEPS)
     reach = max(1, round(radius / step))
@@ -26,8 +29,33 @@ def shade_of(windows: Sequence[np.ndarray], radius: float) -> tuple[int, int]:
     way /= np.hypot(*way) + 1e-9
     # Where the soil is moist, shade is nearly as warm and joins no island.
     length = np.percentile([_fringe(each, way, reach) for each in warmths], 75)
+    # Shade as cool as the leaves shows only by drawing every island out towards the pole.
+    axis, stretch = _stretch_of([np.isfinite(each) for each in warmths])
+    if stretch > length and abs(axis @ poleward) > _POLEWARD:
+        way, length = axis * np.sign(axis @ poleward), stretch
     rows, cols = np.rint(step * length * way)
     return int(rows), int(cols)
+
+
+def _stretch_of(masks: list[np.ndarray]) -> tuple[np.ndarray, float]:
+    """The axis along which single islands are longer than wide, and by how many pixels."""
+    outlines = [
+        each[:, 0, ::-1].astype(float)
+        for mask in masks
+        for each in cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[
+            0
+        ]
+    ]
+    usual = np.median([len(each) for each in outlines]) if outlines else 0
+    outlines = [each for each in outlines if max(0.7 * usual, 8) < len(each) < 1.4 * usual]
+    if len(outlines) < _FEWEST:
+        return np.zeros(2), 0
+    axes = np.linalg.eigh(sum(np.cov(each.T) for each in outlines))[1]
+    widths, lengths = np.array([np.ptp(each @ axes, axis=0) for each in outlines]).T
+    least, stretch = np.percentile(lengths - widths, [20, 50])
+    # Crowns that touch make longer islands too, but only some of them, or by whole crowns.
+    is_shade = stretch / 3 < least and stretch < 1.5 * np.median(widths) + 2
+    return axes[:, 1], float(stretch) * is_shade
 
 
 def _above_surroundings(celsius: np.ndarray, reach: int) -> np.ndarray:

@@ -11,7 +11,7 @@ from geolwp.thermal.canopy.pattern.planting import Pattern
 _WEEDS = "Between the trees lie cool patches that may be weeds."
 _LANES = "The coolest ground runs in unbroken lanes, and the trees may stand between them."
 _PLACES = 8  # from one tree to the next, each way
-_PLOT = 6.0  # metres
+_PLOT = 6.0  # metres of a row, where its trees do not show
 _SHIFT = 0.4  # °C by which strays must move a plot's mean to matter
 _FEWEST = 10  # pixels of crown in a plot
 _CLEAN_ALLEY = 4.0  # °C, of the range along it; mottled soil has 2 or 3
@@ -27,31 +27,31 @@ def doubt_of_strays(
         return TWO_KINDS
     if lattice is None:
         return None
-    places = [_places(view, lattice) for view in views]
+    lines = [each.position() for each in (lattice, lattice.crossing) if each]
+    positions = [np.array([each.read(view.window) for each in lines]) for view in views]
     lanes = [
-        _are_lanes(v.celsius - v.of_cells(floor), p) for v, p in zip(views, places, strict=True)
+        _are_lanes(v.celsius - v.of_cells(floor), p) for v, p in zip(views, positions, strict=True)
     ]
     if np.mean(lanes) > 0.5:
         return _LANES
     if limits.rim < 2:  # the soil warms every edge of so small a crown
         return None
-    shifted = np.hstack([_is_shifted(k, p, pixel) for k, p in zip(kept, places, strict=True)])
+    shifted = np.hstack([_is_shifted(k, p, pixel) for k, p in zip(kept, positions, strict=True)])
     return _WEEDS if shifted.sum() > max(MOST_UNJUDGED * len(shifted), 3) else None
 
 
-def _places(view: View, lattice: Pattern) -> np.ndarray:
-    """Each pixel's place between the lines of trees, with a plane for each of their directions."""
-    lines = filter(None, (lattice, lattice.crossing))
-    return np.rint(_PLACES * np.array([v.position().read(view.window) for v in lines])) % _PLACES
+def _places(positions: np.ndarray) -> np.ndarray:
+    """From positions across the lines of trees, which have a plane for each direction."""
+    return np.rint(_PLACES * positions) % _PLACES
 
 
-def _are_lanes(warmth: np.ndarray, places: np.ndarray) -> bool:
+def _are_lanes(warmth: np.ndarray, positions: np.ndarray) -> bool:
     """Whether the coolest lines are narrow and even, with no clean alley anywhere between them.
 
     Hedges are even too, but their alleys are clean. Crowns that close over an alley are wide.
     """
     is_lane, is_clean = False, False
-    for place in places:
+    for place in _places(positions):
         lines = [warmth[(place == n) & np.isfinite(warmth)] for n in range(_PLACES)]
         if not all(map(len, lines)):
             return False
@@ -63,9 +63,9 @@ def _are_lanes(warmth: np.ndarray, places: np.ndarray) -> bool:
     return bool(is_lane and not is_clean)
 
 
-def _is_shifted(kept: np.ndarray, places: np.ndarray, pixel: float) -> np.ndarray:
-    """For each plot, whether pixels in places where few trees stand move its mean."""
-    place = np.tensordot(_PLACES ** np.arange(len(places)), places, 1)
+def _is_shifted(kept: np.ndarray, positions: np.ndarray, pixel: float) -> np.ndarray:
+    """For each tree or length of row, whether places where few trees stand move its mean."""
+    place = np.tensordot(_PLACES ** np.arange(len(positions)), _places(positions), 1)
     is_placed = np.isfinite(place)
     is_crown = is_placed & np.isfinite(kept)
     if not is_crown.any():
@@ -75,8 +75,9 @@ def _is_shifted(kept: np.ndarray, places: np.ndarray, pixel: float) -> np.ndarra
         1
     )
     is_usual = taken[own] > taken.max() / 2
-    rows, cols = (np.argwhere(is_crown) * pixel // _PLOT).astype(int).T
-    plot = rows * (cols.max() + 1) + cols
+    squares = np.argwhere(is_crown) * pixel // _PLOT * (len(positions) == 1)
+    numbers = np.c_[np.rint(positions[:, is_crown]).T, squares]
+    plot = np.unique(numbers @ 1e3 ** np.arange(numbers.shape[1]), return_inverse=True)[1]
     has_crown = np.bincount(plot, is_usual) >= _FEWEST
     with_strays, without = (
         np.bincount(plot, kept[is_crown] * weight)[has_crown] / np.bincount(plot, weight)[has_crown]

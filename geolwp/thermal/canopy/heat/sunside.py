@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from geolwp.io.grid import Grid
 from geolwp.thermal.canopy.heat.pixels import PLACES
 from geolwp.thermal.canopy.heat.profiles import BINS
 from geolwp.thermal.canopy.pattern.planting import Pattern
@@ -65,11 +66,16 @@ def follow_to_the_sun(
     )
 
 
+def poleward_of(grid: Grid) -> np.ndarray:
+    """A unit step of columns and rows away from the midday sun, or zero if that is unknown."""
+    if grid.latitude is None or abs(grid.latitude) < _TROPICS:
+        return np.zeros(2)
+    step = np.linalg.solve(grid.compass, [0, grid.latitude])
+    return step / np.hypot(*step)
+
+
 def _side_of_the_sun(pattern: Pattern) -> np.ndarray:
     """1 where it lies towards rising positions across the rows, −1 away, and 0 if unknown."""
-    latitude = pattern.grid.latitude
-    if latitude is None or abs(latitude) < _TROPICS:
-        return np.zeros(pattern.stretch.shape, np.int64)
-    east, north = np.moveaxis(pattern.wave @ np.linalg.inv(pattern.grid.compass), -1, 0)
-    is_facing = np.abs(north) > _FACING * np.hypot(east, north)
-    return (-np.sign(north * latitude) * is_facing).astype(np.int64)
+    away = pattern.wave @ poleward_of(pattern.grid)
+    is_facing = np.abs(away) > _FACING * np.linalg.norm(pattern.wave, axis=-1)
+    return (-np.sign(away) * is_facing).astype(np.int64)

@@ -337,6 +337,12 @@ def test_a_flank_that_follows_the_stress_is_no_rival():
     assert not is_coolest_the_crop(SHOULDER, LEAVES, replace(flank, variation=2), Clues())
 
 
+def test_broad_shade_that_stress_does_not_move_is_no_rival():
+    vines = replace(LEAVES, width=2, variation=1.7)
+    shade = replace(vines, level=34, width=4, variation=0.3)
+    assert is_coolest_the_crop(SHOULDER, vines, shade, Clues())
+
+
 def test_a_narrow_dry_block_beside_the_headland_is_not_taken_for_it():
     plot = Plot(66, 60, 0.16)
     inside = (abs(plot.x - 33) < 27) & (abs(plot.y - 30) < 24)

@@ -58,6 +58,30 @@ def test_shade_beside_uneven_crowns_is_left_out_by_its_side(canopy, way):
     assert values[pure].mean() == pytest.approx(29, abs=0.1)
 
 
+def orchard_with_replants(plot):
+    """Shade falls northward, and is as cool as the leaves. Returns all crowns, and the replants."""
+    is_young = (plot.x // 7 + 3 * (plot.y // 7)) % 7 == 0
+    grown, young = plot.crowns(7, 1.7) * ~is_young, plot.crowns(7, 0.7) * is_young
+    shade = np.max([np.roll(grown, -n, 0) for n in range(11)], 0)
+    return grown + young, young, plot.seen(grown + young, 31, 46 - 15 * shade)
+
+
+def test_shade_as_cool_as_the_leaves_is_left_out_and_replants_are_not(canopy):
+    plot = Plot(70, 70, 0.15)
+    crowns, young, values = orchard_with_replants(plot)
+    pure = canopy(plot, values).to_numpy() == 1
+    assert crowns[pure].mean() > 0.95
+    assert pure[young * plot.crowns(7, 0.15) > 0.9].mean() > 0.9
+
+
+def test_the_shade_does_not_depend_on_the_block_size(canopy):
+    plot = Plot(70, 70, 0.15)
+    values = orchard_with_replants(plot)[2]
+    whole = canopy(plot, values).to_numpy()
+    with geolwp.engine_settings(block_size=64):
+        np.testing.assert_array_equal(canopy(plot, values).to_numpy(), whole)
+
+
 def test_crowns_of_seven_pixels_are_not_warmed_by_the_soil(canopy):
     plot = Plot(80, 80, 0.45)
     values = plot.seen(plot.crowns(), 29, 47, blur=0.8)
@@ -67,7 +91,7 @@ def test_crowns_of_seven_pixels_are_not_warmed_by_the_soil(canopy):
 def test_the_sunlit_side_of_a_crown_is_no_shade():
     plot = Plot(30, 30, 0.15)
     celsius = np.where(plot.crowns() == 1, 30 + 0.8 * (plot.x % 5 - 2.5), np.nan)
-    assert shade_of([celsius], radius=11) == (0, 0)
+    assert shade_of([celsius], 11, np.array([0, -1])) == (0, 0)
 
 
 def test_weeds_between_the_trees_stop_the_tool(canopy):
