@@ -1,6 +1,5 @@
 """Times whole processes, start-up included, and prints them side by side."""
 
-import os
 import subprocess
 import sys
 import time
@@ -21,13 +20,11 @@ class Timing:
 
 def timed(*arguments: object, runs: int = 1, python: Path | str = sys.executable) -> Timing:
     """The median run of `python ARGUMENTS`. GNU time measures memory apart from this process's."""
-    # An installed package has its bytecode, and ours would otherwise be compiled for every run.
-    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     timings = []
     for _ in range(runs):
         command = ["/usr/bin/time", "-f", "%M", *map(str, (python, *arguments))]
         start = time.perf_counter()
-        done = subprocess.run(command, capture_output=True, text=True, env=environment)
+        done = subprocess.run(command, capture_output=True, text=True)
         seconds = time.perf_counter() - start
         if done.returncode:
             raise RuntimeError(done.stderr)
