@@ -68,7 +68,7 @@ def follow_to_the_sun(
 
 def poleward_of(grid: Grid) -> np.ndarray:
     """A unit step of columns and rows away from the midday sun, or zero if that is unknown."""
-    if grid.latitude is None or abs(grid.latitude) < _TROPICS:
+    if grid.latitude is None or not _TROPICS < abs(grid.latitude) < 90:
         return np.zeros(2)
     step = np.linalg.solve(grid.compass, [0, grid.latitude])
     return step / np.hypot(*step)
