@@ -16,6 +16,7 @@ from geolwp.thermal.canopy.reference.contrasts import (
     Contrasts,
     beside_plants,
     cell_side,
+    leverage,
     overall,
     scatter,
 )
@@ -30,6 +31,7 @@ _NARROW = 0.97  # share of crop in the best pixels, under a blur of one pixel
 # although it is the true one.
 _TIED = 0.01
 _ALONG, _ACROSS = 1.5, 0.45  # pixels along a row, and parts of one across it, as sigmas
+_NEARLY_BEST = 0.12  # share of crop by which the pixels that are kept fall short of the best
 _TELLING = 0.05  # the least share of variance explained from which a blur can be read
 
 
@@ -39,6 +41,7 @@ class Blur:
     contrasts: Contrasts
     purest: float  # the share of crop in the best pixels of a typical cell
     variety: float  # the standard deviation of that share within cells
+    leverage: float  # of those best pixels
     windows: list[Window]  # where it was measured
     has_sides: bool  # the plants are narrow, so the contrasts end with those of the ground beside
 
@@ -95,12 +98,16 @@ def measure_blur(shares: Shares, mosaic: Mosaic, pixel: float) -> Blur:
         weight, covariance = scatter(seen, celsius, weights, cell)
         weight = weight + 1e-9
         best = np.fmax(seen[0] + 0 * celsius, 0).reshape(-1, cell, size // cell, cell).max((1, 3))
+        purest = float(np.average(best, weights=weight))
+        is_best = (seen[0] > purest - _NEARLY_BEST) & (weights > 0)
+        typical = np.fmax(seen, 0)[:, is_best].mean(axis=1) if is_best.any() else None
         return Blur(
             spread=spread,
             windows=windows,
             has_sides=len(fitted) > len(planes),
             contrasts=overall(weight, covariance),
-            purest=float(np.average(best, weights=weight)),
+            purest=purest,
+            leverage=0 if typical is None else leverage(weight, covariance, typical),
             variety=float(np.sqrt(np.average(covariance[..., 0, 0].clip(0), weights=weight))),
         )
 

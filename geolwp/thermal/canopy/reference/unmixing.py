@@ -32,13 +32,17 @@ _WIDE = 0.99  # where the best pixels have this share, it matters little what th
 _NEARLY_BEST, _LEEWAY = 0.04, 0.4
 _THINNEST = 0.5  # of the share in the purest pixel of the cells around; less is a speck
 _UNSEEN = 0.3  # how much of the misfit is taken to go with the share, and so to bend the slope
+_UNSEEN_BESIDE = 0.4  # and with all the shares, where water or shade lies along narrow plants
 _UNSURE = 0.2  # of a correction, as blur and edges are only estimated; from simulated plants
 
 
 def unmixed(mosaic: Mosaic, shares: Shares, pixel: float, unknown: list[Layer]) -> Finding:
     """Ground where any of the `unknown` layers is 1 is left unjudged."""
     blur = measure_blur(shares, mosaic, pixel)
-    if (error := likely_error(blur, blur.purest, blur.variety)) > MOST_ERROR:
+    error = float(likely_error(blur, blur.purest, blur.variety))
+    if blur.has_sides:
+        error = max(error, _UNSEEN_BESIDE * blur.leverage * blur.contrasts.misfit)
+    if error > MOST_ERROR:
         raise EvidenceError(
             f"The pixels of {mosaic.name} are too coarse for these plants: the best are "
             f"{blur.purest:.0%} crop, and unmixing them could be {error:.1f} °C off. Fly lower, "
