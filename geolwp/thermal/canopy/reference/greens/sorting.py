@@ -48,7 +48,7 @@ def sort_green(mosaic: Mosaic, leaf: Layer, pixel: float, points: Points) -> Sor
     """`leaf` is the green share of the mosaic's pixels, and `points` are on the crop."""
     green_heat = green_temperature(leaf, mosaic.temperature, pixel)
     pattern, spread = _find_rows(leaf, green_heat, mosaic.temperature)
-    if strips := find_strips(leaf, green_heat, pixel, pattern):
+    if strips := find_strips(leaf, green_heat, mosaic.temperature, pixel, pattern):
         pattern, profiles = strips
     elif pattern:
         pattern, profiles = _with_profiles(pattern, leaf, green_heat)

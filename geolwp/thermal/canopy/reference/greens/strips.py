@@ -26,26 +26,33 @@ _USUAL_SPACING = 4.0  # metres, where the green shows no rows
 _ROWS, _SIDES = 14, (192, 1280)  # of a part that is tried first: in rows, and its limits in pixels
 _PARTS = 3
 _EVEN = 0.7  # °C, as a standard deviation; two greens that matter give more
+_FEW = 0.2  # share of the green; with fewer pure pixels, those on its rim must serve too
 _LEAST_SEEN = 0.5  # share of the green
 _BARE, _UNBROKEN = 0.1, 0.85  # shares of green: in a cell, and along a strip
 
 
 def find_strips(
-    leaf: Layer, green_heat: Layer, pixel: float, rows: Pattern | None
+    leaf: Layer, green_heat: Layer, heat: Layer, pixel: float, rows: Pattern | None
 ) -> tuple[Pattern, Profiles] | None:
     """The pattern across which two greens take turns, if there are two. `rows` is the green's."""
     period = round(rows.period if rows else _USUAL_SPACING / pixel)
-    spreads = [np.nanstd(green_heat.read(w)) for w in sample_windows(green_heat, 2 * period, 12)]
+    windows = sample_windows(leaf, 2 * period, 12)
+    pure = sum(np.isfinite(green_heat.read(each)).sum() for each in windows)
+    if pure < _FEW * sum(np.nansum(leaf.read(each)) for each in windows):
+        green_heat = Derived(lambda share, t: np.where(share > 0.85, t, np.nan), leaf, heat)
+    heats = (each[np.isfinite(each)] for each in map(green_heat.read, windows))
+    spreads = [each.std() for each in heats if each.size]
     if not spreads or np.percentile(spreads, 75) < _EVEN:
         return None
+    shortest = 0.58 * period if rows else 0
     whole, side = leaf.grid.window, int(np.clip(_ROWS * period, *_SIDES))
     is_small = whole.height * whole.width <= _PARTS * side**2
     # Weeds and uneven leaves get this far too, and are spared the passes over the whole mosaic.
     if is_small or any(
-        _two_greens(_part(leaf, window), _part(green_heat, window), period)
+        _two_greens(_part(leaf, window), _part(green_heat, window), period, shortest)
         for window in sample_windows(green_heat, side, _PARTS)
     ):
-        return _two_greens(leaf, green_heat, period)
+        return _two_greens(leaf, green_heat, period, shortest)
     return None
 
 
@@ -53,13 +60,18 @@ def _part(layer: Layer, window: Window) -> Layer:
     return from_array(layer.grid.part(window), layer.read(window))
 
 
-def _two_greens(leaf: Layer, green_heat: Layer, period: int) -> tuple[Pattern, Profiles] | None:
+def _two_greens(
+    leaf: Layer, green_heat: Layer, period: int, shortest: float
+) -> tuple[Pattern, Profiles] | None:
     def above_usual(celsius: np.ndarray, share: np.ndarray) -> np.ndarray:
         """Bare ground is 0, so that a single green makes no wave."""
         return np.nan_to_num(celsius - mean_around(celsius, share > 0, 2 * period)) + 0 * share
 
     found = find_pattern(Derived(above_usual, green_heat, leaf, halo=2 * period))
     for pattern in _lines_of(found) if found else ():
+        # Soil warms both rims of a row, which makes a wave of half the rows' spacing.
+        if not pattern.seen.any() or pattern.period < shortest:
+            continue
         profiles = measure_profiles(pattern, leaf, green_heat)
         if _is_grassed(pattern, profiles):
             return pattern, profiles
