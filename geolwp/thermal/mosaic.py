@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,13 @@ _STEPS = 256  # a degree
 _FREEZING = 64 * _STEPS  # as a level of the scratch file. Level 0 is no data
 
 
+class Unaligned(NamedTuple):
+    """A mosaic as it was before this run aligned it."""
+
+    temperature: Layer
+    place: Callable[..., tuple[np.ndarray, np.ndarray]]  # where its columns and rows went
+
+
 @dataclass(frozen=True)
 class Mosaic:
     name: str
@@ -34,10 +41,7 @@ class Mosaic:
     remarks: Mapping[str, Any] = field(default_factory=dict)  # for people; never read back
     origin: RasterLike | None = field(default=None, compare=False, repr=False)
     scratch: Spill | None = field(default=None, compare=False, repr=False)  # the last one kept
-    # Where this run's alignment took the ground that its file shows at a column and row.
-    moved: Callable[..., tuple[np.ndarray, np.ndarray]] | None = field(
-        default=None, compare=False, repr=False
-    )
+    unaligned: Unaligned | None = field(default=None, compare=False, repr=False)
 
     @property
     def grid(self) -> Grid:

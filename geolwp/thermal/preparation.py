@@ -21,7 +21,7 @@ from geolwp.thermal.canopy.options import Canopy, EvidenceSettings, FieldSetting
 from geolwp.thermal.destriping.options import StripeSettings
 from geolwp.thermal.destriping.removal import StripeFacts, remove_stripes
 from geolwp.thermal.destriping.sketch import Sketch
-from geolwp.thermal.mosaic import Mosaic
+from geolwp.thermal.mosaic import Mosaic, Unaligned
 from geolwp.thermal.options import EncodingSettings
 from geolwp.tooling.parameters import Settings, TableLike
 
@@ -82,7 +82,9 @@ def prepare_flight(
     if reference and aligns:
         mosaic = mosaic.kept(alone=True)  # again, if it had stripes
         alignment = _aligned(mosaic, reference, evidence, finds_canopy)
-        mosaic = _moved(mosaic.grid, alignment) if alignment else mosaic
+        if alignment:
+            before = Unaligned(mosaic.temperature, alignment.place)
+            mosaic = replace(alignment.mosaic, unaligned=before)
     if reference and not reference.covers(mosaic.grid):  # it was far out of place
         reference = _opened(mosaic, evidence, False, finds_canopy)
     facts = targets = None
@@ -143,11 +145,6 @@ def _aligned(
         if is_checked_later:
             return None
         raise
-
-
-def _moved(own: Grid, alignment: "Alignment") -> Mosaic:
-    grid = alignment.mosaic.grid
-    return replace(alignment.mosaic, moved=lambda x, y: alignment.place(*own.locate(grid, x, y)))
 
 
 def _widened(shapes: np.ndarray, grid: Grid) -> np.ndarray:

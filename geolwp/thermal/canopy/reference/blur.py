@@ -42,6 +42,7 @@ class Blur:
     purest: float  # the share of crop in the best pixels of a typical cell
     variety: float  # the standard deviation of that share within cells
     leverage: float  # of those best pixels
+    beside: float  # °C by which the terms for the ground beside the plants change them
     windows: list[Window]  # where it was measured
     has_sides: bool  # the plants are narrow, so the contrasts end with those of the ground beside
 
@@ -100,36 +101,53 @@ def measure_blur(shares: Shares, mosaic: Mosaic, pixel: float) -> Blur:
         best = np.fmax(seen[0] + 0 * celsius, 0).reshape(-1, cell, size // cell, cell).max((1, 3))
         purest = float(np.average(best, weights=weight))
         is_best = (seen[0] > purest - _NEARLY_BEST) & (weights > 0)
-        typical = np.fmax(seen, 0)[:, is_best].mean(axis=1) if is_best.any() else None
+        shown = np.fmax(seen, 0)[:, is_best].sum(axis=1) / max(is_best.sum(), 1)
+        away, own = np.r_[1 - shown[0], shown[1:]], [*range(len(planes))][: len(fitted)]
+        contrasts = overall(weight, covariance)
+        without = overall(weight, covariance[..., [*own, -1], :][..., [*own, -1]]).typical
         return Blur(
             spread=spread,
             windows=windows,
             has_sides=len(fitted) > len(planes),
-            contrasts=overall(weight, covariance),
+            contrasts=contrasts,
             purest=purest,
-            leverage=0 if typical is None else leverage(weight, covariance, typical),
+            leverage=leverage(weight, covariance, away),
+            beside=float(abs(away @ contrasts.typical - away[own] @ without)),
             variety=float(np.sqrt(np.average(covariance[..., 0, 0].clip(0), weights=weight))),
         )
 
-    is_narrow = described(Spread(1.0), planes[:1]).purest < _NARROW
-    fitted = planes + beside_plants(planes[0], split) if is_narrow else planes
-    evened = _along_rows([each[:2] for each in read], split) if is_narrow else []
     on_edges = np.cbrt(weights)  # the blur shows on both sides of an edge
 
-    @cache
-    def misfit(spread: Spread) -> float:
-        seen = as_seen(fitted + evened, split, spread)
-        details = inner(np.array([_detail(each) for each in seen]))
-        return overall(
-            *scatter(details, heat_detail, on_edges, patch, 1 if is_narrow else 5)
-        ).misfit
+    def misfit_of(terms: list[np.ndarray], step: int) -> Callable[[Spread], float]:
+        @cache
+        def misfit(spread: Spread) -> float:
+            details = inner(np.array([_detail(each) for each in as_seen(terms, split, spread)]))
+            return overall(*scatter(details, heat_detail, on_edges, patch, step)).misfit
 
-    spread = _best(Spread(1, False, is_resampled), widest, misfit)
-    # Resampling scrambles the fine detail by which a blur after sampling is known.
-    if is_narrow and split > 1 and not is_resampled:
-        after = _best(Spread(1, True), widest, misfit)
-        spread = after if misfit(after) < (1 + _TIED) * misfit(spread) else spread
-    found = described(spread, fitted)
+        return misfit
+
+    def of_narrow_plants() -> Blur:
+        fitted = planes + beside_plants(planes[0], split)
+        if before := mosaic.unaligned:
+            # Resampling dulls a row more, the nearer it falls to halfway between two pixels.
+            own = shares.seen_from(before.temperature.grid, before.place)
+            original = Mosaic(mosaic.name, before.temperature, mosaic.encoding)
+            sigma = measure_blur(own, original, pixel).spread.sigma
+            return described(Spread(sigma, False, True), fitted)
+        misfit = misfit_of(fitted + _along_rows([each[:2] for each in read], split), 1)
+        spread = _best(Spread(1, False, is_resampled), widest, misfit)
+        # Resampling scrambles the fine detail by which a blur after sampling is known.
+        if split > 1 and not is_resampled:
+            after = _best(Spread(1, True), widest, misfit)
+            spread = after if misfit(after) < (1 + _TIED) * misfit(spread) else spread
+        return described(spread, fitted)
+
+    found = described(Spread(1.0), planes[:1])
+    if found.purest >= _NARROW:
+        spread = _best(Spread(1, False, is_resampled), widest, misfit_of(planes, 5))
+        found = described(spread, planes)
+    if found.purest < _NARROW:  # so that a wet strip beside wide plants does not pass for blur
+        found = of_narrow_plants()
     if found.contrasts.explained > _TELLING:
         return found
     return described(Spread(_SHARPEST, False, is_resampled), planes)

@@ -77,13 +77,12 @@ def overall(weight: np.ndarray, covariance: np.ndarray) -> Contrasts:
     return Contrasts(typical, float(np.sqrt(misfit)), float(1 - misfit / spread))
 
 
-def leverage(weight: np.ndarray, covariance: np.ndarray, shares: np.ndarray) -> float:
-    """By how many of their own deviations pure crop lies from these `shares`, the crop's first.
+def leverage(weight: np.ndarray, covariance: np.ndarray, away: np.ndarray) -> float:
+    """By how many of their own deviations pure crop lies from shares that are `away` from it.
 
     It is large where the shares always change together, so that their contrasts are guesswork.
     """
     pooled = np.average(covariance.reshape(-1, *covariance.shape[2:]), 0, weight.ravel())
-    away = np.r_[1 - shares[0], shares[1:]]
     known = pooled[:-1, :-1] + _PRIOR / 10 * np.eye(len(away))
     return float(np.sqrt(away @ np.linalg.solve(known, away)))
 

@@ -24,6 +24,7 @@ _LOWEST_CROP = 0.2  # metres; surface models are no more exact than this
 _HIGHEST_BUMP = 0.6  # metres, on a closed crop or on rough ground
 _WALL, _LOWEST_WALL = 0.8, 0.3  # metres across a canopy's edge, and its least fall
 _NEAR, _UNEVEN = 3.0, 0.25  # metres across which the ground is followed closely, and how far up
+_SPECKS = 0.005  # of the surface; no more than this stands out between a closed crop's holes
 _WIDEST_DITCH = 4.0  # metres
 
 
@@ -70,10 +71,12 @@ def tall_plants(source: Source, min_height: float | None) -> Tall | None:
     # The wide envelope passes under low rises, where weeds would then stand as high as a low crop.
     ground = np.clip(near, ground, ground + min(_UNEVEN, tall / 4))
     least = min_height or max(tall / 4, _LOWEST_CROP * 0.75)
-    note(f"Canopy stands at least {least:.2f} m above the ground; tall plants reach {tall:.1f} m.")
     banks = _banks(level - ground, known, least, cell)
     ground = np.where(banks, np.fmax(level, ground), ground)
     ground = np.where(closed, canopy_top - wall, ground)
+    if not min_height and np.mean((level - ground)[known] > least) < _SPECKS:
+        return None
+    note(f"Canopy stands at least {least:.2f} m above the ground; tall plants reach {tall:.1f} m.")
     floor = (cv2.blur(ground, (3, 3)) + tilt + least).astype(np.float32)
     plants = Derived(
         lambda z, lowest: np.heaviside(z - lowest, 1),

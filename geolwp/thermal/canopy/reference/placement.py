@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import cv2
 import numpy as np
@@ -14,6 +14,7 @@ from geolwp.errors import EvidenceError
 from geolwp.feedback import warn
 from geolwp.io.grid import Grid
 from geolwp.thermal.alignment.reference import Reference
+from geolwp.thermal.canopy.filters import square
 from geolwp.thermal.canopy.options import EvidenceSettings
 from geolwp.thermal.canopy.reference.blur import detailed_windows, measure_blur
 from geolwp.thermal.canopy.reference.shares import Shares, split_grid
@@ -27,8 +28,11 @@ _IN_PLACE, _ASTRAY = 0.4, 1.5  # pixels: not worth aligning, and too far off to 
 _EXPLAINED, _EXPLAINED_BY_HEIGHT = 0.5, 0.04
 _SIDE = 128  # pixels
 _EVEN = 0.3  # °C; a window with less detail cannot be placed, and has nothing to misplace
+_NO_OUTLINE = 0.01  # the same, of the crop's share
 _STANDS_OUT = 6.0  # times the root mean square of the correlation; far off, chance has more tries
 _AGREED = 2.0  # pixels
+_RIVAL, _LONGEST_SHADOW = 0.3, 3.0  # of the best match, and metres, for another to be tried
+_EVENER, _SAME = 0.85, 0.6  # of another place's spread, and °C between places that map alike
 _BETTER = 1.25  # than in place, for a match elsewhere to count
 
 
@@ -63,6 +67,32 @@ def placed(
     pixel: float,
 ) -> Place:
     """How to lay what `evidence` shows on the mosaic, so that the mask fits the user's file."""
+    place = _by_whole_scene(mosaic, evidence, shares_by, settings, pixel)
+    if settings.reference is None or mosaic.grid.is_frame or mosaic.is_band_of(settings.reference):
+        return place
+    if settings.aligned and not mosaic.treatment.aligned:
+        return place
+    if not (shift := _off_the_shadows(shares_by(place), mosaic, pixel)):
+        return place
+    warn(
+        f"The plants lie {abs(shift) * pixel:.2f} m from where the alignment put them, as when "
+        "shadows have moved between the flights. They are taken where they are."
+    )
+
+    def moved(grid: Grid, layer: Layer) -> Layer:
+        step = shift * (grid.width // mosaic.grid.width)
+        return Warped(place(grid, layer), grid, lambda x, y: (x - step.real, y - step.imag))
+
+    return moved
+
+
+def _by_whole_scene(
+    mosaic: Mosaic,
+    evidence: Reference,
+    shares_by: Callable[[Place], Shares],
+    settings: EvidenceSettings,
+    pixel: float,
+) -> Place:
     source = evidence.source
 
     def as_it_lies(grid: Grid, layer: Layer) -> Layer:
@@ -143,7 +173,7 @@ def check_placement(shares: Shares, temperature: Layer) -> Placement:
         planes = [shares.whole(each) for each in shares.read(window)]
         celsius = temperature.read(window) + 0 * planes[0]
         heat, crop = _detail(celsius), _detail(planes[0] + 0 * celsius)
-        if heat.std() < _EVEN / 3 or crop.std() < 0.01:
+        if heat.std() < _EVEN / 3 or crop.std() < _NO_OUTLINE:
             continue
         windows += 1
         # Shaded ground may be as cool as leaves, and then only the sunlit ground shows.
@@ -152,6 +182,59 @@ def check_placement(shares: Shares, temperature: Layer) -> Placement:
         if (shift := _shift(power)) is not None:
             shifts.append(shift)
     return Placement(np.array(shifts, complex), windows)
+
+
+def _off_the_shadows(shares: Shares, mosaic: Mosaic, pixel: float) -> complex | None:
+    """The shift that puts the plants' outlines on the plants, if they are not.
+
+    A cool shadow has its plant's outline, so both match. Only on the plant is all that lies
+    within the outline equally warm.
+    """
+    pairs, matches = [], np.zeros((2, _SIDE, _SIDE))
+    for window in detailed_windows(shares, mosaic.temperature, _SIDE, 6):
+        planes = [shares.whole(each) for each in shares.read(window)]
+        celsius = mosaic.temperature.read(window) + 0 * planes[0]
+        if _detail(planes[0] + 0 * celsius).std() < _NO_OUTLINE:
+            continue
+        pairs.append((np.fmax(planes[0], 0), celsius))
+        heat = _detail(celsius)
+        matches += [_correlation(heat, _detail(v + 0 * celsius)) for v in (planes[0], sum(planes))]
+    own, with_shade = matches * np.sign(matches[0].flat[np.abs(matches[0]).argmax()])
+    least = max(_RIVAL * own.max(), _STANDS_OUT * own.std(), 1e-9)
+    is_peak = (own == cv2.dilate(own, square(1))) & (own > least)
+    peaks = (_peak_at(own, row + 1, col + 1) for row, col in np.argwhere(is_peak[1:-1, 1:-1]))
+    shifts = [each for each in peaks if _ASTRAY < abs(each) <= _LONGEST_SHADOW / pixel]
+    here = np.s_[_SIDE // 2 - 1 : _SIDE // 2 + 2, _SIDE // 2 - 1 : _SIDE // 2 + 2]
+    if not shifts or with_shade[here].max() > own.max():  # the shadows are where they were
+        return None
+    within = {each: _within(pairs, each) for each in (0j, *shifts)}
+    best, *rivals = sorted(within, key=lambda each: within[each].spread)
+    for rival in rivals:
+        is_as_even = _EVENER * within[rival].spread < within[best].spread
+        if is_as_even and abs(within[rival].mean - within[best].mean) > _SAME:
+            raise EvidenceError(
+                f"The plants of the reference fit {mosaic.name} in two places, "
+                f"{abs(rival - best) * pixel:.1f} m apart, and one may be their shadow. Use a "
+                "reference from the same flight, or tie the two with --control-points."
+            )
+    return best if within[best].spread < _EVENER * within[0j].spread else None
+
+
+class _Warmth(NamedTuple):
+    mean: float
+    spread: float  # from pixel to pixel
+
+
+def _within(pairs: list[tuple[np.ndarray, np.ndarray]], shift: complex) -> _Warmth:
+    """°C within the plants, if they are moved by `shift`."""
+    sums, move = np.full(3, 1e-9), np.array([[1, 0, shift.real], [0, 1, shift.imag]])
+    for crop, celsius in pairs:
+        inner = cv2.GaussianBlur(cv2.warpAffine(crop, move, crop.shape[::-1]), (0, 0), 0.7)
+        weight = inner**6 * np.isfinite(celsius)
+        celsius = np.nan_to_num(celsius)
+        usual = cv2.blur(weight * celsius, (25, 25)) / (cv2.blur(weight, (25, 25)) + 1e-9)
+        sums += [np.sum(weight * each) for each in (1, celsius, (celsius - usual) ** 2)]
+    return _Warmth(sums[1] / sums[0], math.sqrt(sums[2] / sums[0]))
 
 
 def _detail(values: np.ndarray) -> np.ndarray:
@@ -180,6 +263,12 @@ def _shift(power: np.ndarray) -> complex | None:
         size[row, col] < _BETTER * size[middle, middle]
     ):
         return 0j
+    return _peak_at(size, row, col)
+
+
+def _peak_at(size: np.ndarray, row: int, col: int) -> complex:
+    """From the middle, between the pixels."""
+    middle = _SIDE // 2
     across = size[row - 1 : row + 2, col], size[row, col - 1 : col + 2]
     down, right = ((c - a) / (2 * (2 * b - a - c) + 1e-12) for a, b, c in across)
     return complex(col + right - middle, row + down - middle)

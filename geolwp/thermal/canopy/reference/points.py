@@ -30,7 +30,9 @@ def both_readings(given: np.ndarray, mosaic: Mosaic, place: Place) -> Points:
     for _ in range(3):  # the shift changes little from place to place
         shown = np.column_stack([values_at(axis, on_reference) for axis in axes])
         on_reference = given - np.nan_to_num(shown - np.floor(on_reference))
-    on_thermal = np.column_stack(mosaic.moved(*given.T)) if mosaic.moved else given
+    on_thermal = given
+    if before := mosaic.unaligned:
+        on_thermal = np.column_stack(before.place(*before.temperature.grid.locate(grid, *given.T)))
     last = np.array([grid.width, grid.height]) - 0.5
     is_on = ((on_reference >= 0) & (on_reference <= last + 0.5)).all(axis=1)
     return Points(*(each[is_on].clip(0, last) for each in (on_reference, on_thermal)))

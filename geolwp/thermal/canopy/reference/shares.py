@@ -9,7 +9,7 @@ from affine import Affine
 
 from geolwp.compiled import compiled
 from geolwp.engine.layers import Derived, Layer, Windowed
-from geolwp.engine.resample import average, cubic_weights
+from geolwp.engine.resample import Mapping, Warped, average, cubic_weights
 from geolwp.engine.spill import Spill
 from geolwp.io.grid import Grid, Window
 
@@ -47,6 +47,21 @@ class Shares:
         """With the green split into crop and other, by the share of it that `crop` gives."""
         kept = Derived(np.minimum, self.crop, crop)
         return replace(self, crop=kept, other=Derived(np.subtract, self.crop, kept))
+
+    def seen_from(self, grid: Grid, place: Mapping) -> "Shares":
+        """Under another mosaic, whose columns and rows `place` takes to this one's."""
+        split = self.split
+
+        def of_parts(col: np.ndarray, row: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            col, row = place(col / split, row / split)
+            return col * split, row * split
+
+        def moved(layer: Layer) -> Layer:
+            sharp = Warped(layer, split_grid(grid, split), of_parts, method="cubic")
+            return Derived(lambda share: share.clip(0, 1), sharp)
+
+        shade, other = (each and moved(each) for each in (self.shade, self.other))
+        return Shares(split, moved(self.crop), shade, other)
 
     def in_parts(self, layer: Layer) -> Layer:
         """A layer of the mosaic's, with each pixel's value in all of its parts."""

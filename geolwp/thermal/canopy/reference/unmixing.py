@@ -33,6 +33,7 @@ _NEARLY_BEST, _LEEWAY = 0.04, 0.4
 _THINNEST = 0.5  # of the share in the purest pixel of the cells around; less is a speck
 _UNSEEN = 0.3  # how much of the misfit is taken to go with the share, and so to bend the slope
 _UNSEEN_BESIDE = 0.4  # and with all the shares, where water or shade lies along narrow plants
+_UNSURE_RESAMPLED = 0.5  # as below, where only a resampled mosaic shows the blur
 _UNSURE = 0.2  # of a correction, as blur and edges are only estimated; from simulated plants
 
 
@@ -40,8 +41,9 @@ def unmixed(mosaic: Mosaic, shares: Shares, pixel: float, unknown: list[Layer]) 
     """Ground where any of the `unknown` layers is 1 is left unjudged."""
     blur = measure_blur(shares, mosaic, pixel)
     error = float(likely_error(blur, blur.purest, blur.variety))
-    if blur.has_sides:
-        error = max(error, _UNSEEN_BESIDE * blur.leverage * blur.contrasts.misfit)
+    error = max(error, min(blur.beside, _UNSEEN_BESIDE * blur.leverage * blur.contrasts.misfit))
+    if blur.spread.is_resampled and not mosaic.unaligned and error <= MOST_ERROR:
+        _require_original(mosaic, blur)
     if error > MOST_ERROR:
         raise EvidenceError(
             f"The pixels of {mosaic.name} are too coarse for these plants: the best are "
@@ -69,6 +71,15 @@ def unmixed(mosaic: Mosaic, shares: Shares, pixel: float, unknown: list[Layer]) 
     )
     spread = blur.contrasts.misfit  # what the shares do not explain is mostly the leaves' own
     return Finding(classes, estimate, share, soil_warming=typical, leaf_spread=spread)
+
+
+def _require_original(mosaic: Mosaic, blur: Blur) -> None:
+    error = (1 - blur.purest) * _UNSURE_RESAMPLED * abs(blur.contrasts.typical[0])
+    if error > MOST_ERROR:
+        raise EvidenceError(
+            f"Aligning has resampled {mosaic.name}, which hides its blur, and unmixing plants this "
+            f"narrow could be {error:.1f} °C off. Give the original mosaic, which is aligned here."
+        )
 
 
 def _unjudged(classes: np.ndarray, unknown: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@ import pytest
 
 import geolwp
 from geolwp.errors import EvidenceError
+from geolwp.simulation.farms.kinds import draw_flight, write_mosaics
 from tests.rasters import write_tif
 from tests.thermal.canopy.reference.scenes import FINE, Scene
 
@@ -124,3 +125,10 @@ def test_points_that_mark_grass_on_one_mosaic_and_vines_on_the_other_stop(tmp_pa
     assert mean(tmp_path / "aligned.tif", places) == pytest.approx(34, abs=0.3)
     flown = scene.fly(tmp_path, off=0.55)  # on the thermal mosaic, the points are on bare soil
     assert mean(flown.thermal, places) == pytest.approx(34, abs=0.3)
+
+
+def test_grass_is_seen_between_rows_that_have_no_pure_pixels(tmp_path):
+    flight = draw_flight("vines", "narrow rows", "grass alleys", seed=109)
+    paths = write_mosaics(flight, tmp_path, "reference")
+    with pytest.raises(EvidenceError, match="two kinds of green"):
+        geolwp.clip(**paths, aligned=True, output=tmp_path / "out.tif")

@@ -5,8 +5,9 @@ import geolwp
 from geolwp.engine.passes import read_whole
 from geolwp.errors import EvidenceError
 from geolwp.io.rasters import open_raster
+from geolwp.simulation.farms.kinds import draw_flight
 from geolwp.thermal.canopy.reference.height import tall_plants
-from tests.rasters import write_tif
+from tests.rasters import whole, write_tif
 from tests.thermal.canopy.reference.scenes import FINE, Scene
 
 ROW, COL = np.mgrid[:240, :300] * 0.25  # metres
@@ -46,3 +47,11 @@ def test_the_bumps_of_a_closed_crop_do_not_choose_its_pixels(tmp_path):
     bumps = 0.06 * scene.noise(1) + 0.2 * scene.noise(12)
     surface = write_tif(tmp_path / "dsm.tif", 50 + bumps, pixel=FINE)
     assert geolwp.clip(**scene.fly(tmp_path).inputs, surface=surface).notnull().all()
+
+
+def test_the_holes_in_a_closed_crop_do_not_make_their_rims_the_plants(tmp_path):
+    flight = draw_flight("closed", "weeds", seed=104)
+    surface = write_tif(
+        tmp_path / "dsm.tif", whole(flight.truth(flight.field.elevation)), pixel=flight.pixel
+    )
+    assert tall_plants(open_raster(surface), None) is None

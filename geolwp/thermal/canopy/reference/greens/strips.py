@@ -44,15 +44,14 @@ def find_strips(
     spreads = [each.std() for each in heats if each.size]
     if not spreads or np.percentile(spreads, 75) < _EVEN:
         return None
-    shortest = 0.58 * period if rows else 0
     whole, side = leaf.grid.window, int(np.clip(_ROWS * period, *_SIDES))
     is_small = whole.height * whole.width <= _PARTS * side**2
     # Weeds and uneven leaves get this far too, and are spared the passes over the whole mosaic.
     if is_small or any(
-        _two_greens(_part(leaf, window), _part(green_heat, window), period, shortest)
+        _two_greens(_part(leaf, window), _part(green_heat, window), period, rows)
         for window in sample_windows(green_heat, side, _PARTS)
     ):
-        return _two_greens(leaf, green_heat, period, shortest)
+        return _two_greens(leaf, green_heat, period, rows)
     return None
 
 
@@ -61,16 +60,18 @@ def _part(layer: Layer, window: Window) -> Layer:
 
 
 def _two_greens(
-    leaf: Layer, green_heat: Layer, period: int, shortest: float
+    leaf: Layer, green_heat: Layer, period: int, rows: Pattern | None
 ) -> tuple[Pattern, Profiles] | None:
     def above_usual(celsius: np.ndarray, share: np.ndarray) -> np.ndarray:
         """Bare ground is 0, so that a single green makes no wave."""
         return np.nan_to_num(celsius - mean_around(celsius, share > 0, 2 * period)) + 0 * share
 
-    found = find_pattern(Derived(above_usual, green_heat, leaf, halo=2 * period))
-    for pattern in _lines_of(found) if found else ():
+    layers = [Derived(above_usual, green_heat, leaf, halo=2 * period)]
+    if rows and rows.crossing:  # where the two are about as warm, a strip shows by its shape
+        layers.append(Derived(np.negative, leaf))
+    for pattern in (each for layer in layers for each in _lines_of(find_pattern(layer))):
         # Soil warms both rims of a row, which makes a wave of half the rows' spacing.
-        if not pattern.seen.any() or pattern.period < shortest:
+        if not pattern.seen.any() or (rows and pattern.period < 0.58 * period):
             continue
         profiles = measure_profiles(pattern, leaf, green_heat)
         if _is_grassed(pattern, profiles):
@@ -91,8 +92,10 @@ def _is_grassed(pattern: Pattern, profiles: Profiles) -> bool:
     )
 
 
-def _lines_of(pattern: Pattern) -> Iterator[Pattern]:
+def _lines_of(pattern: Pattern | None) -> Iterator[Pattern]:
     """The ways in which rows can run: in a lattice, along either side or either diagonal."""
+    if pattern is None:
+        return
     yield pattern
     if (crossing := pattern.crossing) is None:
         return
