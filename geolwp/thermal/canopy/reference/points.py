@@ -1,5 +1,6 @@
 """The user's points on the crop, which may have been placed on either of two mosaics."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +23,7 @@ def both_readings(given: np.ndarray, mosaic: Mosaic, place: Place) -> Points:
     grid = mosaic.grid
     if grid.is_frame or not given.size:  # a frame's pixels are the only place for its points
         return Points(given, given)
-    axes = [
-        place(grid, Windowed(grid, lambda w, n=n: np.mgrid[w.slices()][n].astype(np.float32)))
-        for n in (1, 0)
-    ]
+    axes = [place(grid, Windowed(grid, partial(_numbers, axis))) for axis in (1, 0)]
     on_reference = given
     for _ in range(3):  # the shift changes little from place to place
         shown = np.column_stack([values_at(axis, on_reference) for axis in axes])
@@ -36,6 +34,10 @@ def both_readings(given: np.ndarray, mosaic: Mosaic, place: Place) -> Points:
     last = np.array([grid.width, grid.height]) - 0.5
     is_on = ((on_reference >= 0) & (on_reference <= last + 0.5)).all(axis=1)
     return Points(*(each[is_on].clip(0, last) for each in (on_reference, on_thermal)))
+
+
+def _numbers(axis: int, window: Window) -> np.ndarray:
+    return np.mgrid[window.slices()][axis].astype(np.float32)
 
 
 def values_at(layer: Layer, points: np.ndarray) -> np.ndarray:
