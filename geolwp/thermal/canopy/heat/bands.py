@@ -159,6 +159,8 @@ def is_coolest_the_crop(kind: int, cool: Band, rival: Band, clues: Clues) -> boo
     if rival.has_more_gaps_than(cool):
         is_fringe = kind == SHOULDER and rival.width < 0.5 * cool.width
         return is_fringe and not cool.is_steadier_than(rival)
+    if rival.variation > max(4 * cool.variation, _EVEN) and rival.width > 0.7 * cool.width:
+        return False  # as even as grass beside leaves, whatever holes its ragged edges make
     # Shade has the gaps of the row that casts it, and follows its temperature. Around midday it is
     # also the narrower.
     ratio, is_far = rival.width / cool.width, rival.level - cool.level > 5

@@ -343,6 +343,12 @@ def test_broad_shade_that_stress_does_not_move_is_no_rival():
     assert is_coolest_the_crop(SHOULDER, vines, shade, Clues())
 
 
+def test_ragged_grass_is_known_by_being_far_steadier_than_the_vines():
+    grass = replace(LEAVES, holes=0.012, variation=0.12)
+    vines = replace(LEAVES, level=34.5, holes=0.004, variation=0.7)
+    assert not is_coolest_the_crop(TROUGH, grass, vines, Clues())
+
+
 def test_a_narrow_dry_block_beside_the_headland_is_not_taken_for_it():
     plot = Plot(66, 60, 0.16)
     inside = (abs(plot.x - 33) < 27) & (abs(plot.y - 30) < 24)
