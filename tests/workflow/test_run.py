@@ -7,6 +7,7 @@ import pytest
 
 import geolwp
 from geolwp.errors import EvidenceError, OptionError, OutputError
+from geolwp.feedback import on_progress
 from geolwp.io import rasters
 from geolwp.simulation import records
 from tests.rasters import read_tif
@@ -126,3 +127,15 @@ def test_the_passes_that_find_the_crop_by_heat_share_one_decoding(
     monkeypatch.setattr(rasters._File, "_read", counting)
     geolwp.run(small_flight.thermal, output=tmp_path, report=False)
     assert 0 < sum(blocks) <= 3
+
+
+def test_zones_of_known_rows_take_no_pass_of_their_own(cotton_model, small_flight, tmp_path):
+    labels = set()
+    with on_progress(lambda label, *_: labels.add(label)):
+        geolwp.run(small_flight.thermal, model=cotton_model, set=small_flight.set, output=tmp_path)
+        assert "Making zones" not in labels
+        separate = geolwp.zones(tmp_path / "lwp.tif")
+        assert "Making zones" in labels
+    fused = gpd.read_file(tmp_path / "zones.gpkg")
+    assert fused["mean_lwp"].tolist() == separate["mean_lwp"].tolist()
+    assert np.allclose(fused.area, separate.area)
