@@ -102,8 +102,8 @@ class Warped(Layer):
             seen = inside.grown(2)
             source = np.ascontiguousarray(self._layer.read(seen))
             start = window.row - int(rows[0]), window.col - int(cols[0])
-            shape = 2, (x.shape[1] - 1) * _LATTICE
-            room = np.empty(shape, np.int32), np.empty(shape, np.float32)
+            length = (x.shape[1] - 1) * _LATTICE
+            room = np.empty((2, length), np.int32), np.empty((3, length), np.float32)
             _interpolate(source, source.ravel(), seen[:2], x, y, start, self._taps, *room, values)
         return values
 
@@ -156,19 +156,21 @@ def _interpolate(
 ) -> None:
     height, width = source.shape
     stride, half = np.uint32(width), np.float32(0.5)
-    cols, rows, rightward, downward = wholes[0], wholes[1], rests[0], rests[1]
+    cols, rows, rightward, downward, cubic = wholes[0], wholes[1], rests[0], rests[1], rests[2]
     for row in range(out.shape[0]):
         node, down = divmod(row + start[0], _LATTICE)
         _along_row(x[node], x[node + 1], down, origin[1], cols, rightward)
         _along_row(y[node], y[node + 1], down, origin[0], rows, downward)
+        if taps == 4:
+            _cubic_row(flat, height, width, cols, rows, rightward, downward, cubic)
         for col in range(out.shape[1]):
             n = np.uint32(col + start[1])  # unsigned indices spare a test for negative ones
             i, j, dv, du = rows[n], cols[n], downward[n], rightward[n]
-            if not ((i >= 1) & (i < height - 2) & (j >= 1) & (j < width - 2)):
+            if not _is_within(i, j, height, width):
                 continue
             at, value = np.uint32(i * width + j), np.float32(np.nan)
             if taps == 4:
-                value = _cubic(flat, np.uint32(at - width - 1), stride, dv, du)
+                value = cubic[n]
             elif taps == 2:
                 upper = blend(flat[at], flat[at + _ONE], du)
                 value = blend(upper, blend(flat[at + stride], flat[at + stride + _ONE], du), dv)
@@ -216,18 +218,45 @@ def _beside_a_gap(source: np.ndarray, i: int, j: int, dv: float, du: float) -> n
 
 
 @compiled_part
-def _cubic(
-    flat: np.ndarray, at: np.uint32, stride: np.uint32, dv: np.float32, du: np.float32
-) -> np.float32:
-    """Catmull-Rom, which blurs leaves into soil less than bilinear does. NaN beside a gap."""
-    a, b, c, d = cubic_weights(du)
-    total, middle = np.float32(0), flat[at + stride + _ONE]
-    for weight in cubic_weights(dv):
-        # Differences keep an even surface exact, although the weights are rounded.
-        near = a * (flat[at] - middle) + b * (flat[at + _ONE] - middle)
-        far = c * (flat[at + np.uint32(2)] - middle) + d * (flat[at + np.uint32(3)] - middle)
-        total, at = total + weight * (near + far), np.uint32(at + stride)
-    return middle + total
+def _is_within(i: int, j: int, height: int, width: int) -> bool:
+    return (i >= 1) & (i < height - 2) & (j >= 1) & (j < width - 2)
+
+
+@compiled_part
+def _cubic_row(
+    flat: np.ndarray,
+    height: int,
+    width: int,
+    cols: np.ndarray,
+    rows: np.ndarray,
+    rightward: np.ndarray,
+    downward: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    """Catmull-Rom, which blurs leaves into soil less than bilinear does. NaN beside a gap.
+
+    Aligning hardly turns or scales, so long runs of pixels follow a row of the source one by one.
+    The loop over such a run is vectorized.
+    """
+    stop, u = 0, np.uint64
+    while stop < len(cols):
+        first, i, j = stop, rows[u(stop)], cols[u(stop)]
+        stop += 1
+        if not _is_within(i, j, height, width):
+            continue
+        last = min(len(cols), first + width - 2 - j)
+        while stop < last and rows[u(stop)] == i and cols[u(stop)] - j == stop - first:
+            stop += 1
+        for k in range(u(stop - first)):
+            n, at = u(first) + k, u((i - 1) * width + j - 1) + k
+            a, b, c, d = cubic_weights(rightward[n])
+            total, middle = np.float32(0), flat[at + u(width + 1)]
+            for weight in cubic_weights(downward[n]):
+                # Differences keep an even surface exact, although the weights are rounded.
+                near = a * (flat[at] - middle) + b * (flat[at + u(1)] - middle)
+                far = c * (flat[at + u(2)] - middle) + d * (flat[at + u(3)] - middle)
+                total, at = total + weight * (near + far), at + u(width)
+            values[n] = middle + total
 
 
 @compiled_part

@@ -7,7 +7,7 @@ from rasterio.crs import CRS
 from rasterio.warp import Resampling, calculate_default_transform, reproject
 
 from geolwp.engine.layers import from_array
-from geolwp.engine.resample import onto
+from geolwp.engine.resample import Warped, onto
 from geolwp.errors import RasterError
 from geolwp.io.grid import Grid
 from tests.rasters import whole
@@ -46,6 +46,26 @@ def test_any_block_size_gives_the_same_bits(size, method):
     for window in layer.grid.window.tiles(size):
         blocks[window.slices()] = layer.read(window)
     np.testing.assert_array_equal(blocks, whole(layer))
+
+
+@pytest.mark.parametrize(("turn", "scale"), [(0, 1), (0.5, 1), (3, 1.02), (-3, 0.97), (180, 1)])
+def test_cubic_follows_a_quadratic_surface_wherever_it_is_placed(turn, scale):
+    def surface(col, row):
+        return (col - 30) * (row - 20) / 100 + (col / 10) ** 2
+
+    def place(col, row):
+        at = (col - 40 + 1j * (row - 30)) * scale * np.exp(1j * np.radians(turn))
+        return at.real + 43.3, at.imag + 28.6
+
+    row, col = np.indices(VALUES.shape) + 0.5
+    layer = from_array(SOURCE, surface(col, row))
+    found, (x, y) = (
+        Warped(layer, SOURCE, place, method="cubic").read(SOURCE.window),
+        place(col, row),
+    )
+    inner = (abs(x - 40) < 38.4) & (abs(y - 30) < 28.4)
+    np.testing.assert_allclose(found[inner], surface(x, y)[inner], atol=1e-4)
+    assert np.array_equal(np.isfinite(found), (abs(x - 40) < 40) & (abs(y - 30) < 30))
 
 
 def test_a_finer_layer_is_averaged():
