@@ -55,9 +55,7 @@ class Spill:
             strip = np.empty((last - first, count, width), dtype)
             for edge in range(max(left - left % width, col), min(right, col + side), width):
                 rows_before = (edge - col) // width * side + first - row
-                with self._lock:
-                    self._file.seek(self._offsets[row, col] + rows_before * row_bytes)
-                    self._file.readinto(strip.data)
+                self._read_into(strip, self._offsets[row, col] + rows_before * row_bytes)
                 start, stop = max(left, edge), min(right, edge + width)
                 part = strip[:, planes, start - edge : stop - edge]
                 lines[..., start - left : stop - left] = part
@@ -68,6 +66,14 @@ class Spill:
         if self.is_filled:
             self._offsets.clear()
             self._file.close()
+
+    def _read_into(self, strip: np.ndarray, offset: int) -> None:
+        if hasattr(os, "preadv"):  # one call, for which threads need not take turns
+            os.preadv(self._file.fileno(), [strip.data], offset)
+            return
+        with self._lock:
+            self._file.seek(offset)
+            self._file.readinto(strip.data)
 
     def _open(self, side: int) -> int:
         """Get ready for blocks of `side` pixels, and say how many bytes each takes."""

@@ -12,8 +12,10 @@ def numbered(window):
     return np.array([rows, cols, rows * cols], np.int32)
 
 
-@pytest.mark.parametrize("side", [256, 200])
-def test_any_window_comes_from_the_file_until_that_is_released(side):
+@pytest.mark.parametrize(("side", "as_on_windows"), [(256, False), (200, False), (256, True)])
+def test_any_window_comes_from_the_file_until_that_is_released(side, as_on_windows, monkeypatch):
+    if as_on_windows:
+        monkeypatch.delattr("os.preadv", raising=False)
     computed = []
     spill = Spill(lambda window: computed.append(window) or numbered(window))
     fill({spill: 1}, lambda block: [numbered(block)], REGION, side, "")
