@@ -83,9 +83,10 @@ def stored_means(
 def _with_borders(values: np.ndarray, gaps: np.ndarray | None) -> np.ndarray | None:
     """The gaps and the untagged borders, or None if there are neither."""
     if not (lowest := values.min()) > 0:
-        borders = np.asarray(~values.any(axis=0))
-        if not lowest >= 0:
-            borders |= (values < _FILL).any(axis=0)
+        if lowest >= 0:
+            borders = values.max(axis=0) == 0  # several times quicker than `any`
+        else:
+            borders = ~values.any(axis=0) | (values < _FILL).any(axis=0)
         gaps = borders if gaps is None else gaps | borders
     return gaps if gaps is not None and gaps.any() else None
 

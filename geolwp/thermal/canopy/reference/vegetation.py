@@ -23,6 +23,8 @@ _BETWEEN_LIGHTS = 0.125  # metres, at most; several fall on each row and each al
 _LEAF_LIGHT = 60  # a typical leaf's, as it is kept
 # A pixel's kind is a sum of these.
 _KNOWN, _GREEN, _LEAF, _DARK = np.array([1, 2, 4, 8], np.uint8)
+_BITS = 21  # of each count, enough for squares of 1,400 pixels a side
+_A_COUNT = 1 << _BITS
 
 
 class Vegetation:
@@ -72,7 +74,7 @@ def _planes(palette: Palette, factor: int, source: Source, window: Window) -> np
         around = cv2.dilate(excess, square(1)), cv2.erode(excess, square(1))
         is_inner = cv2.erode(kinds & _LEAF, square(1))
         _trim(kinds.ravel(), is_inner.ravel(), *(each.ravel() for each in (excess, *around)))
-        counted, counts = np.empty((2, *part.shape), np.uint8), np.empty((3, pixels.width), "i4")
+        counted, counts = np.empty((2, *part.shape), np.uint8), np.empty((2, pixels.width), "i8")
         _count(np.ascontiguousarray(kinds[pixels.slices(seen)]), factor, counts, counted)
         planes[:, *part.slices(window)] = counted
     return planes
@@ -162,23 +164,27 @@ def _trim(
 
 @compiled_in_place
 def _count(kinds: np.ndarray, factor: int, counts: np.ndarray, planes: np.ndarray) -> None:
-    """Each square's shares of leaf and shadow. `counts` is room for three rows of pixels."""
-    known, leaves, shadows = counts[0], counts[1], counts[2]
-    of_whole = WHOLE / (factor * factor)
+    """Each square's shares of leaf and shadow. `counts` is room for two rows of pixels.
+
+    One number holds the three counts, and all loops but the sum across a square are vectorized.
+    """
+    columns, squares = counts[0], counts[1]
     for row in range(planes.shape[1]):
         for j in range(kinds.shape[1]):
-            known[j] = leaves[j] = shadows[j] = 0
+            columns[j] = squares[j] = 0
         for i in range(row * factor, (row + 1) * factor):
             line = kinds[i]
             for j in range(len(line)):
-                known[j] += line[j] & _KNOWN
-                leaves[j] += line[j] & _LEAF == _LEAF
-                shadows[j] += line[j] & (_LEAF | _DARK) == _DARK
+                is_leaf, is_shadow = line[j] & _LEAF == _LEAF, line[j] & (_LEAF | _DARK) == _DARK
+                is_known = line[j] & _KNOWN == _KNOWN
+                columns[j] += is_known + (is_leaf + is_shadow * _A_COUNT) * _A_COUNT
+        for j in range(factor):
+            for col in range(planes.shape[2]):
+                squares[col] += columns[np.uint32(col * factor + j)]
+        leaves, shadows = planes[LEAF, row], planes[SHADE, row]
         for col in range(planes.shape[2]):
-            data = leaf = shade = 0
-            for j in range(np.uint32(col * factor), np.uint32((col + 1) * factor)):
-                data, leaf, shade = data + known[j], leaf + leaves[j], shade + shadows[j]
+            data, leaf = squares[col] & _A_COUNT - 1, squares[col] >> _BITS & _A_COUNT - 1
+            shade, step = squares[col] >> 2 * _BITS, WHOLE / max(data, 1)
             has_data = 2 * data >= factor * factor
-            step = of_whole if data == factor * factor else WHOLE / max(data, 1)
-            planes[LEAF, row, col] = int(leaf * step + 0.5) if has_data else NO_DATA
-            planes[SHADE, row, col] = int(shade * step + 0.5) if has_data else NO_DATA
+            leaves[col] = int(leaf * step + 0.5) if has_data else NO_DATA
+            shadows[col] = int(shade * step + 0.5) if has_data else NO_DATA
