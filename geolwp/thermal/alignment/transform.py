@@ -11,7 +11,9 @@ from typing import Self
 import numpy as np
 
 from geolwp.compiled import compiled_in_place, compiled_part
+from geolwp.engine.blocks import for_each
 from geolwp.io.grid import Window
+from geolwp.thermal.alignment.banded import solve_banded
 
 # The solver's work for each knot grows with the square of the width. A tie bears only on nearby
 # knots, so a wide field is solved in overlapping patches.
@@ -43,21 +45,23 @@ def fit_spline(
     stiffness: float,
 ) -> Spline:
     """Least squares over a raster of `shape`, with a 2 × 2 weight for each displacement."""
-    from scipy.linalg import solveh_banded  # `run` imports SciPy while it decodes the reference
-
     whole = Window(0, 0, *(int(side / step) + 4 for side in shape))
     penalty = float(stiffness * np.median(weights[:, 0, 0] + weights[:, 1, 1]) / 2)
-    knots = np.empty((*whole.shape, 2))
     at = np.clip(at / step, 0, (whole.width - 3, whole.height - 3))
-    for core in whole.tiles(_PATCH) if whole.width > 2 * _PATCH else [whole]:
+
+    def solve(core: Window) -> np.ndarray:
         patch = core.grown(_OVERLAP).overlap(whole) or core
         local = at - (patch.col, patch.row)
         near = ((local >= 0) & (local <= (patch.width - 3, patch.height - 3))).all(axis=1)
         bands, sums = _normal_equations(
             local[near], moves[near], weights[near], *patch.shape, penalty
         )
-        solved = solveh_banded(bands.T, sums, overwrite_ab=True, lower=True, check_finite=False)
-        knots[core.slices()] = solved.reshape(*patch.shape, 2)[core.slices(patch)]
+        return solve_banded(bands, sums).reshape(*patch.shape, 2)[core.slices(patch)]
+
+    if whole.width <= 2 * _PATCH:
+        return Spline(step, solve(whole))
+    knots, cores = np.empty((*whole.shape, 2)), list(whole.tiles(_PATCH))
+    for_each(solve, cores, lambda core, part: np.copyto(knots[core.slices()], part), "Fitting")
     return Spline(step, knots)
 
 
