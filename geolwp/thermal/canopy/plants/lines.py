@@ -104,10 +104,11 @@ def _read_along(crop: Layer, pattern: Pattern, lines: list[Line]) -> None:
     def read(tile: Window) -> np.ndarray:
         points = np.concatenate([line.points[a:b] for line, a, b in stretches[tile]])
         sides = np.concatenate([line.sides(a, b) for line, a, b in stretches[tile]])
-        at = points + np.outer(np.r_[_ON_ROW, _IN_ALLEYS], sides * pattern.spacing)
-        col, row = np.floor([at.real / width, at.imag / height]).astype(int)
+        offsets, sides = np.r_[_ON_ROW, _IN_ALLEYS][:, None], sides * pattern.spacing
+        col = np.floor((points.real + offsets * sides.real) / width).astype(int)
+        row = np.floor((points.imag + offsets * sides.imag) / height).astype(int)
         seen = Window.around(col, row)
-        values = crop.read(seen)[row - seen.row, col - seen.col]
+        values = crop.read(seen).take((row - seen.row) * seen.width + (col - seen.col))
         means = []
         for part in np.split(values, [len(_ON_ROW)]):
             known = np.isfinite(part).sum(0)

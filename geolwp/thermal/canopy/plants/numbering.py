@@ -123,7 +123,7 @@ def _points(places: list[_Place]) -> np.ndarray:
 def _numbered(
     places: list[_Place], alive: float, pattern: Pattern, step: float
 ) -> gpd.GeoDataFrame:
-    records, outlines, row = [], [], 0
+    records, drawn, row = [], [], 0
     for (block, _), group in groupby(places, lambda each: (each.line.block, each.line.row)):
         in_row = list(group)
         if sum(each.cover > alive for each in in_row) == 0:
@@ -136,10 +136,13 @@ def _numbered(
                 plant += 1
                 if not is_road and np.isfinite(place.cover):
                     records.append((f"R{row}-P{plant}", block, row, plant, is_lost))
-                    outlines.append(_outline(place, pattern.spacing, step))
-    (width, height), corners = pattern.pixel_size, np.concatenate(outlines)
+                    drawn.append(place)
+    by_line = (list(group) for _, group in groupby(drawn, lambda each: id(each.line)))
+    outlines = [_outlines(group[0].line, group, pattern.spacing, step) for group in by_line]
+    corners, counts = map(np.concatenate, zip(*outlines, strict=True))
+    width, height = pattern.pixel_size
     xy = np.column_stack(pattern.grid.to_world(corners.real / width, corners.imag / height))
-    owners = np.repeat(np.arange(len(outlines)), [len(each) for each in outlines])
+    owners = np.repeat(np.arange(len(counts)), counts)
     return gpd.GeoDataFrame(
         records,
         columns=["name", "block", "row", "plant", "missing"],
@@ -148,11 +151,19 @@ def _numbered(
     )
 
 
-def _outline(place: _Place, spacing: float, step: float) -> np.ndarray:
-    """The ground up to the middle of each alley, with a corner every few metres of a long place."""
-    count = 2 + int((place.stop - place.start) * step / (3 * spacing))
-    steps = np.linspace(place.start, place.stop, count)
-    first, last = int(place.start), int(place.stop) + 2
-    points, sides = place.line.points[first:last], place.line.sides(first, last)
-    middle, side = (np.interp(steps - first, range(len(each)), each) for each in (points, sides))
-    return np.concatenate([middle + side * spacing / 2, (middle - side * spacing / 2)[::-1]])
+def _outlines(
+    line: Line, places: list[_Place], spacing: float, step: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The corners of the ground up to the middle of each alley, and how many each place has.
+
+    They run up one side and back down the other, with one every few metres of a long place.
+    """
+    starts, stops = np.array([(each.start, each.stop) for each in places]).T
+    counts = 2 * (2 + ((stops - starts) * step / (3 * spacing)).astype(int))
+    owners = np.repeat(np.arange(len(places)), counts)
+    onward = np.arange(counts.sum()) - (np.cumsum(counts) - counts)[owners]
+    backward = counts[owners] - 1 - onward
+    shares = np.minimum(onward, backward) / (counts[owners] // 2 - 1)
+    steps, known = starts[owners] + (stops - starts)[owners] * shares, np.arange(len(line.points))
+    middle, side = (np.interp(steps, known, at) for at in (line.points, line.sides(0, len(known))))
+    return middle + np.sign(backward - onward) * side * spacing / 2, counts
