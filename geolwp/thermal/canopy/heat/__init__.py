@@ -3,9 +3,9 @@
 1. The planting pattern gives direction, spacing and phase for each cell of about two rows, and is
    carried over ground that shows nothing, as where rows close.
 2. `profiles` folds each cell across its rows.
-3. `bands`: the coolest band is the crop unless another has as good a claim. With weather, leaves
-   must also lie between the wet bulb and a little above the air. Patches where `weeds` hide the
-   rows are not judged. Much doubt stops the tool.
+3. `bands`: the coolest band is the crop unless another has as good a claim (`claims`), or shade
+   hides in it (`flanks`). With weather, leaves must also lie between the wet bulb and a little
+   above the air. Patches where `weeds` hide the rows are not judged. Much doubt stops the tool.
 4. `pixels` keeps a pixel by its place in the row (`gates`) and its distance from the ground.
    `sunside` moves the gate from the shade to the sunlit flank, where the sun's side is known.
 5. `narrowness` estimates how much blur warms the rows' middle, and records it as `soil_warming`.

@@ -1,10 +1,4 @@
-"""Decides which band of the rows is the crop.
-
-The coolest band is the crop only if no other has as good a claim. Plants have gaps, where the
-ground shows; soil, water and wet strips run on unbroken. Leaves vary with their water from place
-to place, where water, grass and deep shade do not. They are also smoother than soil, and wider than
-their own shade.
-"""
+"""Decides which band of the rows is the crop: the coolest, unless another has as good a claim."""
 
 from dataclasses import dataclass
 
@@ -14,7 +8,9 @@ from geolwp.errors import EvidenceError
 from geolwp.io.grid import Window
 from geolwp.thermal.canopy.doubt import SETTLED_BY
 from geolwp.thermal.canopy.filters import inner_of
-from geolwp.thermal.canopy.heat.clues import TWO_SURFACES, WIDEST_STRESS, Clues, is_steadier
+from geolwp.thermal.canopy.heat.claims import CLOSE, is_coolest_the_crop, is_its_shade, measured
+from geolwp.thermal.canopy.heat.clues import TWO_SURFACES, Clues
+from geolwp.thermal.canopy.heat.flanks import hides_stress
 from geolwp.thermal.canopy.heat.profiles import BINS, Profiles
 from geolwp.thermal.canopy.heat.shapes import (
     COOLEST,
@@ -26,6 +22,7 @@ from geolwp.thermal.canopy.heat.shapes import (
     flattest_near,
     pooled,
 )
+from geolwp.thermal.canopy.heat.sunside import side_of_the_sun
 from geolwp.thermal.canopy.heat.weeds import misled_by_weeds
 from geolwp.thermal.canopy.pattern.planting import Pattern
 
@@ -42,38 +39,10 @@ DOUBTS = {kind: f"{reason} {SETTLED_BY}" for kind, reason in _RIVALS.items()} | 
     "and hides where they run. Give --reference (RGB or multispectral) or --surface (heights), or "
     "leave those patches out with --exclude."
 }
-_FEW_HOLES = 0.003  # of a band's pixels; noise makes this many
-_MANY_HOLES = 0.025  # and ragged edges no more than this
-_CLODS = 0.65  # °C; dry soil in the sun is rougher than this
-_ABOVE_WATER = 9.0  # °C by which leaves can be warmer than the water between them
-_CLOSE = 1.4 * DISTINCT  # °C; two bands of one crop differ by less
-_EVEN = 0.55  # °C; a band that varies less from place to place shows no stress
+_RESOLVED = 5  # pixels from row to row; fewer show no third band
+_NEVER_CLOSE = 1.8  # metres; between wider rows, a narrow warm band is no mere furrow
+_FEWEST = 8  # cells, for a band to be measured
 _COMMON = 0.08  # of a stretch's cells; a rival in fewer is an accident of the ground
-
-
-@dataclass(frozen=True)
-class Band:
-    """What is measured of one band, over the cells where it has the same rival."""
-
-    cells: int
-    level: float  # °C
-    width: float  # bins
-    holes: float
-    roughness: float
-    variation: float  # °C from cell to cell, as a standard deviation
-
-    def has_more_gaps_than(self, other: "Band") -> bool:
-        # It takes more to overturn the usual order, in which the crop is the cooler.
-        chance = _FEW_HOLES + (0.2 / self.cells if self.level > other.level else 0)
-        # Ragged edges alone make holes in a narrow band.
-        return self.holes > 1.6 * other.holes + chance and self.width > min(3, other.width / 2)
-
-    def follows(self, other: "Band") -> bool:
-        """Whether both move alike, as leaves do with stress. So does all with a camera's drift."""
-        return other.variation > _EVEN and abs(self.variation / other.variation - 1) < 0.15
-
-    def is_steadier_than(self, other: "Band") -> bool:
-        return is_steadier(self.variation, other.variation)
 
 
 @dataclass(frozen=True)
@@ -89,7 +58,7 @@ class Choice:
 def choose_bands(profiles: Profiles, pattern: Pattern, rows: np.ndarray, clues: Clues) -> Choice:
     """`rows` marks the cells that show rows."""
     shape = pooled(profiles.level, pattern, rows)
-    bands = find_bands(shape)
+    bands = find_bands(shape, 2 if pattern.spacing > _NEVER_CLOSE else 4)
     centre, doubt = bands[COOLEST].copy(), np.zeros(rows.shape, np.uint8)
     twin = np.full(rows.shape, -1)
     # A cell across a skipped row, or the edge of a dry block, has two surfaces in one band.
@@ -97,120 +66,51 @@ def choose_bands(profiles: Profiles, pattern: Pattern, rows: np.ndarray, clues: 
     is_plain &= profiles.holes.mean(-1) < 0.1
     # The last row alternates with the headland.
     alternation = np.nan_to_num(profiles.alternation) * inner_of(rows)
+    sunward = side_of_the_sun(pattern) * _side_of(bands[SHOULDER], centre, shape)
+    fewest = min(_FEWEST, 0.2 * rows.sum())
+
+    def weigh(stretch: np.ndarray, witnesses: np.ndarray) -> None:
+        for kind in (CREST, SHOULDER, TROUGH) if pattern.period > _RESOLVED else (CREST,):
+            cells = witnesses & (bands[kind] >= 0)
+            if cells.sum() <= max(_COMMON * witnesses.sum(), fewest):
+                continue
+            cool, rival = (measured(profiles, shape, cells, bands[k]) for k in (COOLEST, kind))
+            if kind == SHOULDER and is_its_shade(cool, rival, sunward[cells]):
+                continue
+            if not is_coolest_the_crop(kind, cool, rival, clues):
+                doubt[stretch & (bands[kind] >= 0)] = kind
+            elif kind != CREST and rival.level - cool.level < CLOSE:
+                twin[stretch] = bands[kind][stretch]
+
+    scraps, their_witnesses = np.zeros((2, *rows.shape), bool)
     for number in np.unique(pattern.stretch[rows]):
         stretch = rows & (pattern.stretch == number)
         # On the rim, the headland shows through every band and would count as gaps.
         witnesses = inner_of(stretch)
         if is_plain[witnesses].mean() > 0.4:
             witnesses = witnesses & is_plain
-        for kind in (CREST, SHOULDER, TROUGH):
-            cells = witnesses & (bands[kind] >= 0)
-            if cells.sum() > max(_COMMON * witnesses.sum(), min(8, 0.2 * rows.sum())):
-                cool, rival = (_measured(profiles, shape, cells, bands[k]) for k in (COOLEST, kind))
-                if not is_coolest_the_crop(kind, cool, rival, clues):
-                    doubt[stretch & (bands[kind] >= 0)] = kind
-                elif kind != CREST and rival.level - cool.level < _CLOSE:
-                    twin[stretch] = bands[kind][stretch]
+        if witnesses.sum() > fewest:
+            weigh(stretch, witnesses)
+        elif not pattern.is_reversed[stretch].any():
+            scraps, their_witnesses = scraps | stretch, their_witnesses | witnesses
+        if hides_stress(profiles.level[witnesses], shape[witnesses]):
+            doubt[stretch] = SHOULDER
         # Every other row is something else. Rows that were skipped are odd and even by turns.
         least, most = np.percentile(alternation[witnesses], [30, 70])
         if max(least, -most) > DISTINCT:
             doubt[stretch] = TROUGH
         if pattern.is_reversed[stretch].any():
             _follow_the_rows(profiles, shape, stretch, centre, doubt, clues)
+    weigh(scraps, their_witnesses)  # weeds break the rows into stretches too small to weigh alone
     _follow_the_points(pattern, shape, centre, doubt, clues)
     is_on_line = (centre + BINS // 4) % BINS < BINS // 2
     doubt[misled_by_weeds(profiles, pattern, rows & is_on_line)] = WEEDS
     return Choice(shape, centre, twin, doubt)
 
 
-def is_coolest_the_crop(kind: int, cool: Band, rival: Band, clues: Clues) -> bool:
-    """Against one rival of this kind."""
-    # Film on both sides of each row is taken for two rows, with leaves and soil between by turns.
-    is_unbroken = cool.holes < 2 * _FEW_HOLES and cool.variation < _CLODS
-    if is_unbroken and rival.holes > 0.1 and rival.width > 0.6 * cool.width:
-        return False
-    if rival.level > clues.hottest:
-        return True
-    if kind != CREST and cool.roughness > TWO_SURFACES and cool.width < rival.width:
-        return False  # a thin, ragged strip of film or water beside the leaves
-    if rival.roughness > TWO_SURFACES:
-        return True
-    if rival.variation > WIDEST_STRESS / 2 and not cool.is_steadier_than(rival):
-        return True  # it is plants in some cells and soil in others, as where rows are skipped
-    if cool.level < clues.coldest:
-        return kind == SHOULDER and rival.width < 0.5 * cool.width
-    if rival.level > cool.level + WIDEST_STRESS and cool.level > clues.hottest - 20:
-        return True
-    if kind == CREST:
-        return not _may_crest_be_crop(cool, rival, clues)
-    if cool.roughness > TWO_SURFACES:
-        return False
-    if kind == TROUGH and rival.level - cool.level < 0.8 * DISTINCT:  # twin rows are alike
-        return True
-    is_close = rival.level - cool.level < _CLOSE
-    if kind == SHOULDER and is_close and max(cool.variation, rival.variation) < _EVEN:
-        return True  # in rows that nearly close, shade and leaves are alike throughout
-    if is_close and rival.follows(cool):
-        return True  # the sunlit flank, or a twin row
-    if kind == SHOULDER and cool.variation > max(1.2, 2.7 * rival.variation):
-        return True  # shade of any width, which stress does not move
-    if is_unbroken and rival.level > cool.level + _ABOVE_WATER and rival.width > cool.width:
-        return False
-    if rival.has_more_gaps_than(cool):
-        is_fringe = kind == SHOULDER and rival.width < 0.5 * cool.width
-        return is_fringe and not cool.is_steadier_than(rival)
-    if rival.variation > max(4 * cool.variation, _EVEN) and rival.width > 0.7 * cool.width:
-        return False  # as even as grass beside leaves, whatever holes its ragged edges make
-    # Shade has the gaps of the row that casts it, and follows its temperature. Around midday it is
-    # also the narrower.
-    ratio, is_far = rival.width / cool.width, rival.level - cool.level > 5
-    is_calm = rival.variation < 1.15 * cool.variation + 0.1
-    if cool.has_more_gaps_than(rival) and (ratio < 1.6 if is_far else ratio < 1.4 and is_calm):
-        return True
-    if ratio < 1.6 and rival.is_steadier_than(cool):
-        return True
-    if ratio < 1 and rival.variation < 0.6 * cool.variation:  # stress moves leaves more than shade
-        return True
-    return kind == SHOULDER and (ratio < 0.5 or (ratio < (1.3 if is_far else 0.8) and is_calm))
-
-
-def _may_crest_be_crop(cool: Band, warm: Band, clues: Clues) -> bool:
-    """With water, wet soil or grass as the cool band."""
-    if warm.has_more_gaps_than(cool):
-        # Plants that touch across a narrow alley make gaps in it too.
-        return not (warm.width < 0.7 * cool.width and warm.is_steadier_than(cool))
-    if warm.level > clues.hottest - 4:
-        return False
-    is_leaflike = warm.level < clues.coolest_dry_soil or (
-        warm.roughness < _CLODS and warm.level < cool.level + _ABOVE_WATER
-    )
-    has_gaps = cool.has_more_gaps_than(warm)
-    is_broken = has_gaps and (cool.width > 0.7 * warm.width or cool.holes > _MANY_HOLES)
-    if is_leaflike and cool.is_steadier_than(warm) and not is_broken:
-        return True
-    # Uneven leaves are rougher than soil too, but by more than water or wet soil ever is.
-    is_more_even = 1.4 * max(warm.roughness, 0.18) < cool.roughness < 0.8
-    is_more_even &= cool.variation < min(0.45, warm.variation + 0.2)
-    is_broad = warm.width > 3.5 * cool.width and warm.holes > _FEW_HOLES
-    return (is_more_even or is_broad) and not has_gaps
-
-
-def _measured(profiles: Profiles, shape: np.ndarray, cells: np.ndarray, bins: np.ndarray) -> Band:
-    shapes, own = shape[cells], bins[cells]
-    off = np.abs(shapes - shapes[np.arange(len(own)), own][:, None])
-    apart = np.abs((np.arange(BINS) - own[:, None] + BINS // 2) % BINS - BINS // 2)
-    alike = off < np.maximum(0.04 * np.ptp(shapes, axis=1), DISTINCT / 2)[:, None]
-    heart = alike & (apart <= 1)
-    levels = profiles.level[cells][np.arange(len(own)), own]
-    low, level, high = np.percentile(levels, [16, 50, 84])
-    return Band(
-        cells=len(own),
-        level=float(level),
-        width=float((alike & (apart <= 5)).sum(1).mean()),
-        holes=float(profiles.holes[cells][heart].mean()),
-        roughness=float(np.median(profiles.roughness[cells][heart])),
-        variation=float(high - low) / 2,
-    )
+def _side_of(bins: np.ndarray, centre: np.ndarray, shape: np.ndarray) -> np.ndarray:
+    """1 where `bins` lie between the centre and the next crest, and −1 where before the centre."""
+    return np.where((bins - centre) % BINS < (shape.argmax(-1) - centre) % BINS, 1, -1)
 
 
 def _follow_the_rows(
@@ -223,7 +123,7 @@ def _follow_the_rows(
 ) -> None:
     """Where the contrast has reversed, the crop goes on in line with the rows around it."""
     on_line = flattest_near(shape, np.zeros_like(centre))
-    warm, cool = (_measured(profiles, shape, stretch, bins) for bins in (on_line, centre))
+    warm, cool = (measured(profiles, shape, stretch, bins) for bins in (on_line, centre))
     # Or this is another block, planted half a row along.
     if warm.level < clues.hottest and not cool.has_more_gaps_than(warm):
         centre[stretch], doubt[stretch] = on_line[stretch], 0

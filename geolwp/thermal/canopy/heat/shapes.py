@@ -44,24 +44,29 @@ def _pool(centred: np.ndarray, stretch: np.ndarray, around: np.ndarray, shape: n
             shape[i, j, n] = median_of(around, count)
 
 
-def find_bands(shape: np.ndarray) -> np.ndarray:
-    """For each kind of band and each cell, the bin in its middle, or −1 if there is none."""
+def find_bands(shape: np.ndarray, crest: int) -> np.ndarray:
+    """For each kind of band and each cell, the bin in its middle, or −1 if there is none.
+
+    A crest must be `crest` bins wide.
+    """
     profiles = shape.reshape(-1, BINS)
     found = np.full((4, len(profiles)), -1, np.int64)
-    _find_bands(profiles, profiles.argmin(axis=1), profiles.argmax(axis=1), found)
+    _find_bands(profiles, profiles.argmin(axis=1), profiles.argmax(axis=1), crest, found)
     return found.reshape(4, *shape.shape[:2])
 
 
 @compiled_in_place
 def _find_bands(
-    profiles: np.ndarray, lowest: np.ndarray, highest: np.ndarray, found: np.ndarray
+    profiles: np.ndarray, lowest: np.ndarray, highest: np.ndarray, crest: int, found: np.ndarray
 ) -> None:
     for n in range(len(profiles)):
-        _bands_of(profiles[n], lowest[n], highest[n], found[:, n])
+        _bands_of(profiles[n], lowest[n], highest[n], crest, found[:, n])
 
 
 @compiled_part
-def _bands_of(profile: np.ndarray, lowest: int, highest: int, found: np.ndarray) -> None:
+def _bands_of(
+    profile: np.ndarray, lowest: int, highest: int, crest: int, found: np.ndarray
+) -> None:
     floor, contrast = profile[lowest], profile[highest] - profile[lowest]
     found[COOLEST] = _middle(profile, lowest, max(0.04 * contrast, DISTINCT / 3))[0]
     flattest = max(0.06 * contrast, 0.7)
@@ -75,7 +80,7 @@ def _bands_of(profile: np.ndarray, lowest: int, highest: int, found: np.ndarray)
         elif is_between and unevenness < min(flattest, 0.5 * (own - floor)):
             found[SHOULDER], flattest = n, unevenness
     middle, width = _middle(profile, highest, 0.15 * contrast)
-    if contrast > 1.5 * DISTINCT and width >= 4:
+    if contrast > 1.5 * DISTINCT and width >= crest:
         found[CREST] = middle
 
 

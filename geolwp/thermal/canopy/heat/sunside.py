@@ -44,7 +44,7 @@ def follow_to_the_sun(
     ratio, steps, side = (
         PLACES // BINS,
         np.arange(PLACES // 2),
-        _side_of_the_sun(pattern)[..., None],
+        side_of_the_sun(pattern)[..., None],
     )
     places = (ratio * centre[..., None] + side * steps) % PLACES
     below, above = (
@@ -74,7 +74,7 @@ def poleward_of(grid: Grid) -> np.ndarray:
     return step / np.hypot(*step)
 
 
-def _side_of_the_sun(pattern: Pattern) -> np.ndarray:
+def side_of_the_sun(pattern: Pattern) -> np.ndarray:
     """1 where it lies towards rising positions across the rows, −1 away, and 0 if unknown."""
     away = pattern.wave @ poleward_of(pattern.grid)
     is_facing = np.abs(away) > _FACING * np.linalg.norm(pattern.wave, axis=-1)

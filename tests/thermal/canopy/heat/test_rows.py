@@ -6,19 +6,21 @@ import numpy as np
 import pytest
 from rasterio.crs import CRS
 
+import geolwp
 from geolwp.engine.layers import from_array
 from geolwp.errors import EvidenceError
 from geolwp.simulation.farms.kinds import draw_flight
 from geolwp.thermal.canopy.finding import PURE, UNJUDGED
-from geolwp.thermal.canopy.heat.bands import Band, is_coolest_the_crop
+from geolwp.thermal.canopy.heat.claims import Band, is_coolest_the_crop
 from geolwp.thermal.canopy.heat.clues import Clues, leaf_limits
 from geolwp.thermal.canopy.heat.finding import find_by_heat
+from geolwp.thermal.canopy.heat.flanks import hides_stress
 from geolwp.thermal.canopy.heat.profiles import BINS, fold
 from geolwp.thermal.canopy.heat.shapes import COOLEST, CREST, SHOULDER, TROUGH, find_bands
 from geolwp.thermal.canopy.pattern.finding import find_pattern
 from geolwp.tooling.scope import Placement, scope
 from tests.plantings import Plot
-from tests.rasters import whole
+from tests.rasters import thermal_of, whole
 
 
 @pytest.fixture(autouse=True)
@@ -54,12 +56,14 @@ def test_the_fold_gives_each_bands_level_and_gaps():
     ],
 )
 def test_bands_are_found_in_a_profile(runs, expected):
-    found = find_bands(np.repeat(*zip(*runs, strict=True)).astype("float32")[None, None])[:, 0, 0]
+    profile = np.repeat(*zip(*runs, strict=True)).astype("float32")
+    found = find_bands(profile[None, None], crest=4)[:, 0, 0]
     assert {kind: n for kind, n in enumerate(found) if n >= 0} == expected
 
 
 LEAVES = Band(cells=200, level=29, width=5, holes=0.02, roughness=0.4, variation=1)
 SOIL = Band(cells=200, level=36, width=5, holes=0, roughness=0.9, variation=1)
+FURROW = replace(SOIL, level=33, holes=0.02, variation=0.6)  # shaded, with flecks of sun
 WATER = replace(SOIL, level=26, roughness=0.3, variation=0.2)
 
 
@@ -76,6 +80,8 @@ WATER = replace(SOIL, level=26, roughness=0.3, variation=0.2)
         (CREST, replace(WATER, variation=0.9), replace(LEAVES, holes=0), True),
         (CREST, replace(LEAVES, holes=0, variation=0.1), SOIL, True),
         (CREST, replace(LEAVES, holes=0), replace(SOIL, holes=0.01, width=3, variation=0.3), True),
+        (CREST, replace(LEAVES, holes=0, width=6, variation=1.5), FURROW, True),
+        (CREST, replace(WATER, width=7), replace(FURROW, holes=0.008, variation=0.9), False),
         (SHOULDER, LEAVES, replace(LEAVES, level=32, width=6, variation=0.1), True),
         (SHOULDER, LEAVES, replace(LEAVES, level=33, width=3), True),
         (SHOULDER, replace(LEAVES, width=3), replace(LEAVES, level=33), False),
@@ -157,6 +163,32 @@ def test_cool_ground_stops_the_tool_until_points_settle_it(name, tmp_path):
     assert abs((values - leaves)[pure].mean()) < 0.4
 
 
+@pytest.mark.parametrize(
+    ("leaves", "shade", "hides"),
+    [((28, 33.5), (31, 31), True), ((26, 31), (31, 31), False), ((30, 35), (28, 33), False)],
+    ids=["cooler than thirsty leaves", "warmer than all", "a shaded flank of leaves"],
+)
+def test_shade_hides_stress_only_where_it_is_steady_and_the_cooler(leaves, shade, hides):
+    bands = [np.linspace(*each, 40) for each in (leaves, shade, (45, 45))]
+    level = np.roll(np.repeat(np.transpose(bands), [5, 4, 7], axis=1), -3, axis=1)
+    assert hides_stress(level, level - level.mean(1, keepdims=True)) == hides
+
+
+@pytest.mark.parametrize("poleward", [True, False])
+def test_a_warmer_band_is_the_rows_shade_only_on_their_poleward_side(poleward):
+    plot = Plot(45, 36, 0.1)
+    cover = plot.with_gaps(plot.band(plot.y, 2.8, 0.6), 1.2)
+    beside = sum(np.roll(cover, -n if poleward else n, axis=0) for n in (5, 9)).clip(0, 1)
+    values = plot.seen(
+        cover, 30 + 0.3 * plot.patches(0.3), 50 - 16 * beside + plot.patches(0.3) / 2
+    )
+    if poleward:
+        assert values[kept(plot, values)].mean() == pytest.approx(30, abs=0.6)
+    else:
+        with pytest.raises(EvidenceError, match="may as well be the crop"):
+            kept(plot, values)
+
+
 def test_flooded_furrows_between_rows_without_gaps_stop_the_tool():
     plot = Plot()
     leaves = 31 + plot.x / 8 + 0.4 * plot.patches(0.2)
@@ -176,6 +208,15 @@ def test_a_patch_of_weeds_is_not_taken_for_the_rows():
     in_its_cell = (abs(plot.x - 12) < 4) & (abs(plot.y - 14) < 4)
     assert values[in_its_cell & (classes == PURE)].mean() == pytest.approx(33, abs=0.7)
     assert 0 < (classes == UNJUDGED).mean() < 0.05
+
+
+@pytest.mark.parametrize(
+    ("more", "seed"), [((), 20003), (("weeds",), 20010)], ids=["whole", "weedy"]
+)
+def test_shade_that_only_some_cells_show_stops_the_tool(tmp_path, more, seed):
+    flight = draw_flight("vines", "shade", *more, seed=seed)
+    with pytest.raises(EvidenceError, match="shade"):
+        geolwp.canopy(thermal_of(flight, tmp_path / "thermal.tif"))
 
 
 def test_many_patches_of_weeds_stop_the_tool():
