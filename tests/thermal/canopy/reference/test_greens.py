@@ -127,6 +127,27 @@ def test_points_that_mark_grass_on_one_mosaic_and_vines_on_the_other_stop(tmp_pa
     assert mean(flown.thermal, places) == pytest.approx(34, abs=0.3)
 
 
+@pytest.mark.parametrize("grass", [29, 40], ids=["cooler", "warmer"])
+def test_grass_in_every_other_alley_is_not_one_row_with_the_vines_beside_it(tmp_path, grass):
+    scene = Scene(54, 48, angle=0)
+    scene.paint((np.abs(scene.off_row(6) - 1.5) < 1.3) & (scene.noise(0.15) < 1.4), grass)
+    scene.paint(scene.rows(3, 1.0), 34)
+    inputs = scene.fly(tmp_path).inputs
+    with pytest.raises(EvidenceError, match="two kinds of green"):
+        geolwp.clip(**inputs, output=tmp_path / "out.tif")
+    points = scene.points((12, 8), (21.1, 15), (29.9, 22))
+    clipped = geolwp.clip(**inputs, crop_points=points)
+    assert clipped.mean() == pytest.approx(34, abs=0.3)
+    assert min(clipped[:, first::60].notnull().mean() for first in (30, 60)) > 0.5
+
+
+def test_soil_that_shows_through_close_rows_is_no_second_green(tmp_path):
+    scene = Scene(54, 48)
+    scene.paint(scene.rows(0.9, 0.78), 30)
+    clipped = geolwp.clip(**scene.fly(tmp_path, pixel=0.25, blur=0.4).inputs)
+    assert clipped.mean() == pytest.approx(30, abs=0.8)
+
+
 def test_grass_is_seen_between_rows_that_have_no_pure_pixels(tmp_path):
     flight = draw_flight("vines", "narrow rows", "grass alleys", seed=109)
     paths = write_mosaics(flight, tmp_path, "reference")

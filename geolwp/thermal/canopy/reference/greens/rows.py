@@ -12,6 +12,7 @@ WIDE_ROWS = 1.6  # metres; closer rows have no sown alleys
 _DIFFERENT = 1.5  # °C between two greens, past which it matters which is mapped
 _WIDEST_BED, _TWINS = 2.2, 0.8  # metres, and °C between the rows on it
 _CORE = 0.1  # turns to each side of a row that is known only by the user's points
+_RESOLVED = 5  # pixels from row to row
 _TURNS = np.arange(PLACES) / PLACES
 
 
@@ -22,11 +23,12 @@ class Row:
     middle: float
     reach: float  # to each side, or around each tree of a lattice
     is_beside_grass: bool = False  # so the alleys are not crop, however like it they are
-    every: int = 1  # 2 where the pattern's lines are crop and grass in turn
+    # 2 where the pattern's lines are crop and grass in turn, and ½ where each holds two rows.
+    every: float = 1
 
     def holds(self, turns: float) -> bool:
         away = abs((turns - self.middle + self.every / 2) % self.every - self.every / 2)
-        return away <= max(self.reach, 0.2)
+        return away <= max(self.reach, 0.2 * min(self.every, 1))
 
     def places(self, nearest: float, furthest: float) -> np.ndarray:
         """The places of a profile that lie this far from the middle."""
@@ -55,12 +57,16 @@ def find_row(
         return Row(middle, 1.1 * reach)  # crowns differ in size
     if not marked.size:
         return None
-    every = 2 if alternates else 1
+    warmth, weight = _warmth_across(profiles, cells)
+    every = 2 if alternates else 0.5 if _joins_two_rows(pattern, green, warmth, weight) else 1
     mean = np.exp(2j * np.pi * marked / every).mean()
     if abs(mean) < 0.6:  # the points are on no one band
         return None
     middle = float(np.angle(mean)) / (2 * np.pi) * every
-    return _around_points(green, *_warmth_across(profiles, cells), middle, every)
+    if every < 1:
+        is_pair = np.interp([middle, middle + every], _TURNS, green, period=1).min() > 0.4
+        return Row(middle, _CORE * every, True, every) if is_pair else None
+    return _around_points(green, warmth, weight, middle, every)
 
 
 def _across_rows(profiles: Profiles, cells: np.ndarray) -> np.ndarray:
@@ -96,6 +102,12 @@ def has_two_greens(pattern: Pattern, profiles: Profiles, cells: np.ndarray) -> b
         shares = profiles.greenness(_three_at(place))[cells]
         return bool(np.subtract(*np.percentile(shares, [75, 25])) < 0.5 * np.median(shares))
 
+    if _joins_two_rows(pattern, green, warmth, weight):
+        return True
+    # In close rows that few pixels resolve, the green is warmer wherever soil shows through it.
+    is_blurred = pattern.spacing < WIDE_ROWS and pattern.period < _RESOLVED
+    if is_blurred and green.min() < 0.8 * green.max():
+        return False
     differ = spread(green >= 0) > _DIFFERENT
     place, rise = _second_band(green)
     is_parted = rise > green[place] / 2 or (differ and green[place] > 0.35)
@@ -116,6 +128,25 @@ def has_two_greens(pattern: Pattern, profiles: Profiles, cells: np.ndarray) -> b
         return True
     solid = green > 0.88 * green.max()
     return bool(solid.mean() > 0.55 and spread(solid) > _DIFFERENT)
+
+
+def _joins_two_rows(
+    pattern: Pattern, green: np.ndarray, warmth: np.ndarray, weight: np.ndarray
+) -> bool:
+    """Whether a broad band is two rows and the grass between them, as in every other alley.
+
+    Its two flanks are then alike, and differ from its middle by more than soil or sun can do.
+    """
+    if pattern.spacing < 2 * WIDE_ROWS or pattern.plant_spacing or (green > 0.4).mean() < 0.55:
+        return False
+    band = np.minimum(green, 0.6 * green.max())
+    places = round(_middle_of(band) * PLACES) + np.array([-PLACES // 4, 0, PLACES // 4])
+    before, middle, after = (
+        np.average(warmth[each], weights=weight[each]) for each in map(_three_at, places)
+    )
+    is_seen = weight[places % PLACES].min() > 0.2 * weight.max()
+    step = abs(middle - (before + after) / 2)
+    return bool(is_seen and step > max(_DIFFERENT, abs(before - after)))
 
 
 def _middle_of(band: np.ndarray) -> float:
@@ -149,7 +180,7 @@ def _alternates(profiles: Profiles, cells: np.ndarray) -> bool:
 
 
 def _around_points(
-    green: np.ndarray, warmth: np.ndarray, weight: np.ndarray, middle: float, every: int
+    green: np.ndarray, warmth: np.ndarray, weight: np.ndarray, middle: float, every: float
 ) -> Row | None:
     """The band that holds the points, as far as bare ground or another warmth bounds it.
 
