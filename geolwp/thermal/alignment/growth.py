@@ -6,6 +6,7 @@ position there. A wrong seed, such as one a row off, finds no followers.
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -19,8 +20,8 @@ from geolwp.thermal.alignment.fitting import (
 )
 from geolwp.thermal.alignment.pair import Pair, centre_of, window_at
 from geolwp.thermal.alignment.seeds import Seed
-from geolwp.thermal.alignment.sites import distances, lattice, spacing, visit
-from geolwp.thermal.alignment.structure import best_match, spectra
+from geolwp.thermal.alignment.sites import distances, in_batches, lattice, spacing
+from geolwp.thermal.alignment.structure import best_matches, spectra
 from geolwp.thermal.alignment.transform import Ties, Transform
 
 WINDOW, _SEARCH = 64, 16  # pixels of the level
@@ -91,26 +92,32 @@ def _spread(pair: Pair, seed: Seed) -> Growth | None:
     return Growth(choose_fit(ties, grid, step, WINDOW * level), pliant(ties), level, step)
 
 
-def match_near(pair: Pair, site: np.ndarray, level: int, guide: Transform) -> np.ndarray | None:
-    """A thermal position at the site and where it belongs, if one match stands out."""
-    window = window_at(site, level, WINDOW)
-    thermal = pair.thermal(window, level)
-    if np.isfinite(thermal).mean() < _LEAST_DATA:
-        return None
-    around = window.grown(_SEARCH)
-    colours = pair.colours(around, level, guide)
-    if np.isfinite(thermal + colours[0][window.slices(around)]).mean() < _LEAST_DATA:
-        return None
-    peak = best_match(thermal, spectra(colours, around.width))
-    # A chance peak may fall anywhere, and so seldom falls where the match was expected.
-    expected = np.hypot(*peak.shift) < _EXPECTED
-    if not peak.stands_out(_HEIGHT, _LEAD if expected else _LEAD_ELSEWHERE):
-        return None
-    centre = centre_of(window, level)
-    return np.vstack([centre, guide((centre + level * peak.shift)[None])])
+def match_near(pair: Pair, sites: np.ndarray, level: int, guide: Transform) -> np.ndarray:
+    """For each site, a thermal position and where it belongs. NaN unless one match stands out."""
+    matches = np.full((len(sites), 2, 2), np.nan)
+    windows = [window_at(site, level, WINDOW) for site in sites]
+    thermal = pair.thermal_in(windows, level)
+    if not (due := np.flatnonzero(_has_enough(thermal))).size:
+        return matches
+    colours = pair.colours_in([windows[n].grown(_SEARCH) for n in due], level, guide)
+    is_shared = _has_enough(thermal[due] + colours[:, 0, _SEARCH:-_SEARCH, _SEARCH:-_SEARCH])
+    peaks = best_matches(thermal[due], spectra(colours, colours.shape[-1]))
+    for n, peak in compress(zip(due, peaks, strict=True), is_shared):
+        # A chance peak may fall anywhere, and so seldom falls where the match was expected.
+        expected = np.hypot(*peak.shift) < _EXPECTED
+        if peak.stands_out(_HEIGHT, _LEAD if expected else _LEAD_ELSEWHERE):
+            centre = centre_of(windows[n], level)
+            matches[n] = centre, centre + level * peak.shift
+    is_found = np.isfinite(matches[:, 0, 0])
+    matches[is_found, 1] = guide(matches[is_found, 1])
+    return matches
+
+
+def _has_enough(windows: np.ndarray) -> np.ndarray:
+    return np.isfinite(windows).mean(axis=(1, 2)) >= _LEAST_DATA
 
 
 def _match_all(pair: Pair, sites: np.ndarray, level: int, guide: Transform) -> Ties:
-    found = visit(lambda site: match_near(pair, site, level, guide), sites, "Matching", batch=4)
-    matches = np.reshape([each for each in found if each is not None], (-1, 2, 2))
+    found = in_batches(lambda some: match_near(pair, some, level, guide), sites, "Matching", 8)
+    matches = np.reshape([each for each in found if np.isfinite(each[0, 0])], (-1, 2, 2))
     return Ties.alike(matches[:, 0], matches[:, 1])

@@ -53,24 +53,32 @@ class Pair:
         layer = self.temperature
         return _patched((layer if level == 1 else Averaged(layer, level)).read(window))
 
+    def thermal_in(self, windows: list[Window], level: int) -> np.ndarray:
+        """The same for several windows of one shape."""
+        return np.array([self.thermal(window, level) for window in windows])
+
     def colours(self, window: Window, level: float, transform: Transform) -> np.ndarray:
         """The reference's bands where `transform` puts a thermal window, with NaN for no data."""
-        (rows, down), (cols, across) = _nodes(window.height), _nodes(window.width)
-        nodes = np.empty((len(rows), len(cols), 2))
-        nodes[..., 0], nodes[..., 1] = cols + window.col, rows[:, None] + window.row
+        return self.colours_in([window], level, transform)[0]
+
+    def colours_in(self, windows: list[Window], level: float, transform: Transform) -> np.ndarray:
+        """The same for several windows of one shape."""
+        (rows, down), (cols, across) = map(_nodes, windows[0].shape)
+        nodes = np.array(windows)[:, None, None, 1::-1] + np.dstack(np.meshgrid(cols, rows))
         placed = transform(nodes.reshape(-1, 2) * level)
-        x, y = np.reshape(self.reference.grid.locate(self.grid, *placed.T), (2, len(rows), -1))
-        colours = np.full((len(self.bands), *window.shape), np.nan, np.float32)
-        if not np.isfinite(x + y).all():
-            return colours
-        finer = np.hypot(x[0, 1] - x[0, 0], y[0, 1] - y[0, 0]) / (cols[1] - cols[0])
-        factor = self._colours.factor_for(finer)
-        x, y = x / factor - 0.5, y / factor - 0.5
-        squares = self.reference.grid.window.reduced(factor)
-        if seen := Window.around(x, y).grown(1).overlap(squares):
-            x, y = down @ np.array([x - seen.col, y - seen.row], np.float32) @ across.T
-            for plane, out in zip(_patched(self._colours.read(seen, factor)), colours, strict=True):
-                cv2.remap(plane, x, y, cv2.INTER_LINEAR, out, borderValue=np.nan)
+        places = np.reshape(self.reference.grid.locate(self.grid, *placed.T), (2, *nodes.shape[:3]))
+        colours = np.full((len(windows), len(self.bands), *windows[0].shape), np.nan, np.float32)
+        for n in np.flatnonzero(np.isfinite(places).all(axis=(0, 2, 3))):
+            x, y = places[:, n]
+            finer = math.hypot(x[0, 1] - x[0, 0], y[0, 1] - y[0, 0]) / (cols[1] - cols[0])
+            factor = self._colours.factor_for(finer)
+            x, y = x / factor - 0.5, y / factor - 0.5
+            squares = self.reference.grid.window.reduced(factor)
+            if seen := Window.around(x, y).grown(1).overlap(squares):
+                x, y = down @ np.array([x - seen.col, y - seen.row], np.float32) @ across.T
+                planes = _patched(self._colours.read(seen, factor))
+                for plane, out in zip(planes, colours[n], strict=True):
+                    cv2.remap(plane, x, y, cv2.INTER_LINEAR, out, borderValue=np.nan)
         return colours
 
 

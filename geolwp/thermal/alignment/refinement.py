@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
 from geolwp.thermal.alignment.fitting import Fit, Fitter, choose_fit, fit_warp, without_outliers
 from geolwp.thermal.alignment.growth import Growth, match_near
 from geolwp.thermal.alignment.pair import Pair, window_at
-from geolwp.thermal.alignment.sites import distances, lattice, spacing, visit
-from geolwp.thermal.alignment.subpixel import MARGIN, measure_shift
+from geolwp.thermal.alignment.sites import distances, in_batches, lattice, spacing
+from geolwp.thermal.alignment.subpixel import MARGIN, measure_shifts
 from geolwp.thermal.alignment.transform import Ties, Transform
 
 _LEAST_SUPPORT = 0.6  # of the rough ties must have a fine one nearby
@@ -103,33 +104,40 @@ def _measure_all(
 ) -> np.ndarray:
     """For each site: a thermal position, where it belongs, and two rows of weight. Or NaN."""
 
-    def measure(site: np.ndarray) -> np.ndarray:
-        tie = _measure(pair, site, level, size, guide)
-        if tie is None and _has_data(
-            pair.thermal(window_at(site, level, size + 2 * MARGIN), level)
-        ):
-            # The guide may be too far off, or the texture too faint for so small a window.
-            match = match_near(pair, site, 2 * level, guide)
-            start = guide if match is None else guide.through(*match)
-            tie = None if match is None else _measure(pair, site, level, size, start)
-            if tie is None and (tie := _measure(pair, site, 2 * level, size, start)) is not None:
-                tie[2:] *= _BROAD_TRUST
-        return np.full((4, 2), np.nan) if tie is None else tie
+    def measure(some: np.ndarray) -> np.ndarray:
+        ties, has_data = _measure(pair, some, level, size, guide)
+        for n in np.flatnonzero(has_data & np.isnan(ties[:, 0, 0])):
+            ties[n] = _measure_again(pair, some[n : n + 1], level, size, guide)
+        return ties
 
-    return np.reshape(visit(measure, sites, "Refining"), (-1, 4, 2))
+    return np.reshape(in_batches(measure, sites, "Refining"), (-1, 4, 2))
 
 
-def _has_data(thermal: np.ndarray) -> bool:
-    return int(np.count_nonzero(np.isnan(thermal))) <= 0.75 * thermal.size
+def _measure_again(
+    pair: Pair, site: np.ndarray, level: int, size: int, guide: Transform
+) -> np.ndarray:
+    """The guide may be too far off, or the texture too faint for so small a window."""
+    (match,) = match_near(pair, site, 2 * level, guide)
+    if np.isfinite(match).all():
+        guide = guide.through(*match)
+        (tie,), _ = _measure(pair, site, level, size, guide)
+        if np.isfinite(tie).all():
+            return tie
+    (tie,), _ = _measure(pair, site, 2 * level, size, guide)
+    tie[2:] *= _BROAD_TRUST
+    return tie
 
 
 def _measure(
-    pair: Pair, site: np.ndarray, level: int, size: int, guide: Transform
-) -> np.ndarray | None:
-    window = window_at(site, level, size + 2 * MARGIN)
-    if not _has_data(thermal := pair.thermal(window, level)):
-        return None
-    if (found := measure_shift(thermal, pair.colours(window, level, guide))) is None:
-        return None
-    at = level * (found.at + np.array([window.col, window.row]))
-    return np.vstack([at, guide((at + level * found.shift)[None]), found.weight / level**2])
+    pair: Pair, sites: np.ndarray, level: int, size: int, guide: Transform
+) -> tuple[np.ndarray, np.ndarray]:
+    """The ties at one attempt, and which sites had the temperatures to make it."""
+    windows = [window_at(site, level, size + 2 * MARGIN) for site in sites]
+    thermal = pair.thermal_in(windows, level)
+    ties, has_data = np.full((len(sites), 4, 2), np.nan), np.isnan(thermal).mean((1, 2)) <= 0.75
+    if windows := list(compress(windows, has_data)):
+        found = measure_shifts(thermal[has_data], pair.colours_in(windows, level, guide))
+        at = level * (found.at + np.array(windows)[found.which, 1::-1])
+        places = np.stack([at, guide(at + level * found.shift)], axis=1)
+        ties[np.flatnonzero(has_data)[found.which]] = np.hstack([places, found.weight / level**2])
+    return ties, has_data

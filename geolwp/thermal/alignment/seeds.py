@@ -12,7 +12,7 @@ from geolwp.errors import EvidenceError
 from geolwp.thermal.alignment.limits import Limits
 from geolwp.thermal.alignment.pair import Pair, centre_of, window_at
 from geolwp.thermal.alignment.sites import distances, lattice, shown_in_reference, spacing, visit
-from geolwp.thermal.alignment.structure import Peak, best_match, spectra
+from geolwp.thermal.alignment.structure import Peak, best_matches, spectra
 from geolwp.thermal.alignment.transform import Transform, turning
 
 _PATCH = 128  # pixels of the level
@@ -98,7 +98,7 @@ def _search(pair: Pair, point: np.ndarray, level: int, limits: Limits) -> Seed |
     thermal, point = pair.thermal(source, level), centre_of(source, level)
     reach = min(math.ceil(limits.reach(pair, point) / level) + 4, 2 * _LONGEST_REACH)
     around = window_at(point, level, 2 * fft.next_fast_len(_PATCH // 2 + reach, real=True))
-    area = spectra(pair.colours(around, level, Transform()), around.width)
+    area = spectra(pair.colours_in([around], level, Transform()), around.width)
 
     def match(turn: complex) -> Peak:
         onto_patch = turning(turn, pair.grid.pixel_size).through(
@@ -106,7 +106,7 @@ def _search(pair: Pair, point: np.ndarray, level: int, limits: Limits) -> Seed |
         )
         matrix = np.column_stack([onto_patch.linear, onto_patch.offset])
         patch = cv2.warpAffine(thermal, matrix, (_PATCH, _PATCH), borderValue=np.nan)
-        return best_match(patch, area)
+        return best_matches(patch[None], area)[0]
 
     peaks = visit(match, turns, "Searching for the mosaic", batch=2)
     best, turn = max(zip(peaks, turns, strict=True), key=lambda each: each[0].height)

@@ -1,9 +1,9 @@
 """The places where tie points are looked for, and how many of them the ties vouch for."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
@@ -46,9 +46,22 @@ def visit(
     function: Callable[[Job], T], jobs: Sequence[Job] | np.ndarray, label: str, batch: int = _BATCH
 ) -> list[T]:
     """`function` of each job, computed on the engine's threads."""
+    return in_batches(lambda some: [function(job) for job in some], jobs, label, batch)
+
+
+def in_batches(
+    function: Callable[[Any], Iterable[T]],
+    jobs: Sequence[Any] | np.ndarray,
+    label: str,
+    batch: int = _BATCH,
+) -> list[T]:
+    """Like `visit`, with a function that takes several jobs and gives a result for each.
+
+    Threads gain only during long calls into compiled code, and one small window makes none.
+    """
     results: list[T] = []
     for_each(
-        lambda start: [function(job) for job in jobs[start : start + batch]],
+        lambda start: function(jobs[start : start + batch]),
         range(0, len(jobs), batch),
         lambda _, part: results.extend(part),
         label,
@@ -90,10 +103,11 @@ def coverage_of(
 
 
 def shown_in_reference(pair: Pair, sites: np.ndarray, transform: Transform) -> np.ndarray:
-    def has_data(site: np.ndarray) -> bool:
-        return bool(np.isfinite(pair.colours(window_at(site, 1, 4), 1, transform)).any())
+    def have_data(some: np.ndarray) -> np.ndarray:
+        colours = pair.colours_in([window_at(site, 1, 4) for site in some], 1, transform)
+        return np.isfinite(colours).any(axis=(1, 2, 3))
 
-    return np.array(visit(has_data, sites, "Looking for the overlap"))
+    return np.array(in_batches(have_data, sites, "Looking for the overlap"))
 
 
 def share_among(sites: np.ndarray, points: np.ndarray) -> float:

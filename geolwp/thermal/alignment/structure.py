@@ -13,6 +13,7 @@ import numpy as np
 from scipy import fft
 
 _CONTRASTS = 3
+_REACH = 4  # pixels, of the two filters in `detail`
 _PEAK_RADIUS = 3  # pixels
 
 
@@ -27,42 +28,48 @@ class Peak:
 
 
 def detail(values: np.ndarray) -> np.ndarray:
-    """Without pixel noise, and without the broad patches of warmth that have no colour."""
-    return cv2.Laplacian(cv2.GaussianBlur(values, (7, 7), 1.0), cv2.CV_32F)
+    """Without pixel noise, and without the broad patches of warmth that have no colour.
+
+    A stack of pictures is filtered as one, with each mirrored past its top and bottom.
+    """
+    mirrored = np.pad(values, [(0, 0)] * (values.ndim - 2) + [(_REACH, _REACH), (0, 0)], "reflect")
+    blurred = cv2.GaussianBlur(mirrored.reshape(-1, values.shape[-1]), (7, 7), 1.0)
+    return cv2.Laplacian(blurred, cv2.CV_32F).reshape(mirrored.shape)[..., _REACH:-_REACH, :]
 
 
 def spectra(bands: np.ndarray, side: int) -> np.ndarray:
-    """The spectra of the bands' principal components, with their peaks levelled.
+    """For each window, the spectra of its bands' principal components, with their peaks levelled.
 
     Crop rows put their energy into a few frequencies. Levelled, these count for no more than any
     others, and the match is decided by what does not repeat: gaps, ragged edges, weak plants.
     """
-    details = np.array([detail(band) for band in bands])
+    details = detail(bands) * _taper(bands.shape[2:])
     details[~np.isfinite(details)] = 0
-    details *= _taper(details.shape[1:])
-    if len(bands) > 1:
-        flat = details.reshape(len(bands), -1)
-        flat /= np.abs(flat).max() + 1e-30
-        powers, mixes = np.linalg.eigh(flat @ flat.T)
-        mixes = mixes[:, powers >= 1e-5 * powers[-1]][:, -_CONTRASTS:]
-        details = (mixes.T @ flat).reshape(-1, *details.shape[1:])
+    if bands.shape[1] > 1:
+        flat = details.reshape(*bands.shape[:2], -1)
+        flat /= np.abs(flat).max(axis=(1, 2), keepdims=True) + 1e-30
+        powers, mixes = np.linalg.eigh(flat @ flat.mT)
+        mixes *= (powers >= 1e-5 * powers[:, -1:])[:, None]
+        details = (mixes[..., -_CONTRASTS:].mT @ flat).reshape(len(bands), -1, *bands.shape[2:])
     waves = fft.rfft2(details, (side, side))
     sizes = np.abs(waves)
-    sizes += sizes.mean(axis=(1, 2), keepdims=True) + np.float32(1e-20)
+    sizes += sizes.mean(axis=(2, 3), keepdims=True) + np.float32(1e-20)
     return waves * np.reciprocal(sizes, out=sizes)
 
 
-def best_match(patch: np.ndarray, area: np.ndarray) -> Peak:
-    """Where a square thermal patch fits the `spectra` of a larger square of the reference."""
-    side = area.shape[1]
-    surfaces = fft.irfft2(area * spectra(patch[None], side).conj(), (side, side))
-    places = side - len(patch) + 1
+def best_matches(patches: np.ndarray, areas: np.ndarray) -> list[Peak]:
+    """Where each square thermal patch fits the `spectra` of a larger square of the reference."""
+    side = areas.shape[2]
+    surfaces = fft.irfft2(areas * spectra(patches[:, None], side).conj(), (side, side))
+    places = side - patches.shape[1] + 1
     squares = np.square(surfaces, out=surfaces)
-    weights = 1 / (len(squares) * squares.mean(axis=(1, 2)) + np.float32(1e-30))
-    col, row, height, rival = _peak(
-        np.sqrt(np.einsum("k,kij", weights, squares[:, :places, :places]))
-    )
-    return Peak(np.array([col, row]) - (places - 1) / 2, height, rival)
+    means = squares.mean(axis=(2, 3))
+    weights = 1 / ((means > 0).sum(1, np.float32, keepdims=True) * means + np.float32(1e-30))
+    heights = np.sqrt(np.einsum("nk,nkij->nij", weights, squares[..., :places, :places]))
+    return [
+        Peak(np.array([col, row]) - (places - 1) / 2, height, rival)
+        for col, row, height, rival in map(_peak, heights)
+    ]
 
 
 @lru_cache(maxsize=16)
