@@ -24,6 +24,7 @@ from geolwp.thermal.canopy.pattern.planting import Pattern
 
 _COARSEST = 1.05  # metres; where no planting shows, such pixels are wider than most plants
 _TREE_ROWS = 4.5  # metres; closer rows are of vines, hedges or field crops
+_TREES_IN_A_ROW = 3.5  # metres
 
 
 def find_by_heat(temperature: Layer, clues: Clues) -> Finding:
@@ -75,7 +76,10 @@ def _are_trees(profiles: Profiles, pattern: Pattern) -> bool:
     contrast = np.ptp(profiles.level[pattern.seen], axis=-1, keepdims=True)
     is_mixed = profiles.roughness[pattern.seen] > np.maximum(0.12 * contrast, 1.5)
     is_mixed |= profiles.holes[pattern.seen] > 0.15
-    return pattern.spacing > _TREE_ROWS and is_mixed.mean() > 0.25
+    if pattern.spacing > _TREE_ROWS:
+        return bool(is_mixed.mean() > 0.25)
+    # The pattern may have caught the closer lines, which run across the rows from tree to tree.
+    return bool(pattern.spacing > _TREES_IN_A_ROW and is_mixed[:, 0].mean() > 0.6)
 
 
 def _with_another(planted: Planted, temperature: Layer, pixel: float, clues: Clues) -> Planted:

@@ -14,6 +14,7 @@ _PLACES = 8  # from one tree to the next, each way
 _PLOT = 6.0  # metres of a row, where its trees do not show
 _SHIFT = 0.4  # °C by which strays must move a plot's mean to matter
 _FEWEST = 10  # pixels of crown in a plot
+_BY_TURNS = 3.6  # metres; closer lines may be lanes and rows of trees by turns
 _CLEAN_ALLEY = 4.0  # °C, of the range along it; mottled soil has 2 or 3
 
 
@@ -29,8 +30,10 @@ def doubt_of_strays(
         return None
     lines = [each.position() for each in (lattice, lattice.crossing) if each]
     positions = [np.array([each.read(view.window) for each in lines]) for view in views]
+    is_half = [each.spacing < _BY_TURNS for each in (lattice, lattice.crossing) if each]
     lanes = [
-        _are_lanes(v.celsius - v.of_cells(floor), p) for v, p in zip(views, positions, strict=True)
+        _are_lanes(view.celsius - view.of_cells(floor), np.concatenate([each, each[is_half] / 2]))
+        for view, each in zip(views, positions, strict=True)
     ]
     if np.mean(lanes) > 0.5:
         return _LANES
@@ -56,10 +59,13 @@ def _are_lanes(warmth: np.ndarray, positions: np.ndarray) -> bool:
         if not all(map(len, lines)):
             return False
         lows, middles, highs = np.array([np.percentile(each, [15, 50, 85]) for each in lines]).T
-        ranges, middles = (np.roll(each, -highs.argmin()) for each in (highs - lows, middles))
+        ranges, lows, middles = (
+            np.roll(each, -highs.argmin()) for each in (highs - lows, lows, middles)
+        )
         is_narrow = middles[[_PLACES // 4, -_PLACES // 4]].min() > middles[0] + 1.5
         is_lane |= is_narrow and ranges[0] < 0.55 * ranges[_PLACES // 2]
-        is_clean |= ranges[_PLACES // 2] < _CLEAN_ALLEY
+        # Where the soil is cool, a line of trees has as small a range, but is as cool as the lane.
+        is_clean |= ranges[_PLACES // 2] < _CLEAN_ALLEY and lows[_PLACES // 2] > middles[0] + 1.5
     return bool(is_lane and not is_clean)
 
 

@@ -8,6 +8,7 @@ import shapely
 import geolwp
 from geolwp.errors import EvidenceError
 from geolwp.simulation.farms.kinds import draw_flight
+from geolwp.simulation.flight import in_plot, pixel_centres
 from geolwp.thermal.canopy.heat.shade import shade_of
 from geolwp.thermal.canopy.heat.survey import survey
 from tests.plantings import Plot
@@ -198,3 +199,16 @@ def test_a_small_warm_patch_is_not_judged_and_sets_no_reference(tmp_path):
     thermal = plot.file(tmp_path, plot.seen(1, np.where(patch, 38, 28 + plot.y / 8), 0))
     assert (geolwp.canopy(thermal).to_numpy()[patch] == 2).mean() > 0.8
     assert geolwp.cwsi(thermal).t_dry < 31.5
+
+
+def test_lanes_of_grass_as_cool_as_the_watered_trees_stop_the_tool(tmp_path):
+    flight = draw_flight("trees", "grass alleys", "dry block", seed=543)
+    with pytest.raises(EvidenceError, match="unbroken lanes"):
+        geolwp.canopy(thermal_of(flight, tmp_path / "thermal.tif"), output=tmp_path / "mask.tif")
+
+
+def test_lines_that_run_across_an_orchards_rows_are_not_taken_for_hedges(tmp_path):
+    flight = draw_flight("trees", "two blocks", "sunlit side", seed=629)
+    found = geolwp.canopy(thermal_of(flight, tmp_path / "thermal.tif")).to_numpy() == 1
+    depth = flight.field.inside_canopy(*in_plot(flight.grid, *pixel_centres(flight.grid.window)))
+    assert found[depth > 0.8].mean() > 0.6
