@@ -60,6 +60,15 @@ class Ground:
         """The SD of nearby pixels, which follows the difference between soil and crop."""
         return np.sqrt(self.smoothed(self.overview.variance + (mean - self.smoothed(mean)) ** 2))
 
+    def midrange_of(self, mean: np.ndarray) -> np.ndarray:
+        """Halfway between nearby leaves and soil, whatever share of the ground each has."""
+        sides = [int(self.rows.spacing / each) | 1 for each in self.overview.grid.pixel_size[::-1]]
+        near, extremes = np.ones(np.add(sides, 2), np.uint8), []
+        for sign in (1, -1):
+            lowest = cv2.erode(np.where(self.has_data, sign * mean, 1e3), near)
+            extremes.append(sign * cv2.dilate(np.where(self.has_data, lowest, -1e3), near))
+        return self.smoothed((extremes[0] + extremes[1]) / 2)
+
     def shows_soil(self, texture: np.ndarray) -> np.ndarray:
         """Sunlit and shaded leaves vary too, but less, and not in rows."""
         return texture > (_ROW_TEXTURE if self.rows.size > _CLEAR_ROWS else _SOIL_TEXTURE)

@@ -35,6 +35,8 @@ _SOFTEST_SEAM, _BLENDED = 3.0, 2.0  # metres of softness: the most of a few seam
 _REPEATS = 4  # even edges, or one more of uneven ones, that are too many for slanted blocks
 _ALONG, _SQUARE = math.radians(1), math.radians(3)  # how closely treatments follow or cross rows
 _RIM = 0.06  # of a line
+_VIGOUR = (0.1, 0.3)  # of a band that leaves and soil do not show: enough to doubt, and to be sure
+_BARE_GROUND = "they run on across bare ground"
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,12 @@ def judge(lines: Lines, surfaces: Surfaces, found: Bands) -> Verdict | None:
     if size < (CLEAR_SD if is_uneven or is_soft else LEAST_SD):
         return None
     cause, reason = _cause(bands, crop, _margin(surfaces, crop), soil, is_uneven)
+    if cause != "field" and reason != _BARE_GROUND and soil is not None and not is_uneven:
+        unshown, error = _due_to_cover(lines, surfaces, bands)
+        if unshown > max(_VIGOUR[1], 3.5 * error):
+            cause, reason = "field", "they are bands of larger and smaller plants"
+        elif cause == "camera" and unshown > max(_VIGOUR[0], 2.5 * error):
+            cause, reason = "doubtful", "they may be bands of larger and smaller plants"
     if cause == "camera" and is_uneven:
         cause, reason = "doubtful", "they change along their length"
     is_faint = size < CLEAR_SD or (len(inside) < 4 and bands.softness > _SOFTEST_SEAM)
@@ -136,7 +144,7 @@ def _cause(
             return "doubtful", "they cross bare ground, but so does the shadow of a cloud"
         if not is_uneven and _has_an_edge_of_its_own(inside, crop, margin):
             return "doubtful", "they cross bare ground, but one of their edges is the field's too"
-        return "camera", "they run on across bare ground"
+        return "camera", _BARE_GROUND
     # Uneven bands may be weak just where they meet a road, or at an end.
     stops = runs_on < 0.45 and runs_on + 3 * margin_error < (0.45 if is_uneven else 0.8)
     # One narrow road may have a step of its own just there, so it does not outweigh the soil.
@@ -267,6 +275,16 @@ def _contrast(lines: Lines, surfaces: Surfaces, bands: Bands) -> Profile | None:
     if weights.sum() < 0.3 * surfaces.crop.sum():
         return None
     return lines.profile(lines.slope(ground.slopes(texture)), weights)
+
+
+def _due_to_cover(lines: Lines, surfaces: Surfaces, bands: Bands) -> _Share:
+    """Smaller plants warm a band as a whole, though no leaf or soil in it is any warmer."""
+    ground = lines.ground
+    if not ground.rows.spacing:
+        return _Share(0.0, math.inf)
+    midrange = ground.midrange_of(ground.overview.mean - lines.offsets_of(bands))
+    left = lines.profile(lines.slope(ground.slopes(midrange)), surfaces.crop)
+    return _share(left, -bands.steps @ _as_texture(lines, bands))
 
 
 def _as_texture(lines: Lines, bands: Bands) -> np.ndarray:

@@ -127,6 +127,13 @@ def slanted_drains(d):
     return d.seen(d.bands(["sine", "blended"], d.random.uniform(20, 70)))
 
 
+def bands_of_vigour(d):
+    """The plants grow wider and narrower, and no leaf or soil is any warmer."""
+    d.scene = replace(d.scene, cover=d.random.uniform(0.4, 0.6))
+    wave = d.bands(["sine", "blended"], d.random.uniform(0, 180))
+    return d.seen(0.0, growth=1 + d.random.uniform(0.1, 0.3) * wave)
+
+
 PATTERNS = {
     each.__name__.replace("_", " "): each
     for each in (
@@ -145,6 +152,7 @@ PATTERNS = {
         two_blocks,
         crooked_trees,
         slanted_drains,
+        bands_of_vigour,
     )
 }
 

@@ -55,7 +55,7 @@ class Scene:
         corner = Affine(self.pixel, 0, 500_000, 0, -self.pixel, 4_000_000)
         return Grid(CRS.from_epsg(32611), corner, height, width)
 
-    def temperatures(self, leaves=0.0, soil=0.0, *, across=None, planted=1.0):
+    def temperatures(self, leaves=0.0, soil=0.0, *, across=None, planted=1.0, growth=1.0):
         """With these changes inside the field. `across` is metres across rows that bend."""
         rng, shape = np.random.default_rng(self.seed), self.grid.window.shape
 
@@ -67,7 +67,7 @@ class Scene:
         inside[edge : shape[0] - edge, edge : shape[1] - edge] = 1
         across = distances(self.grid, self.row_angle) if across is None else across
         apart = np.abs(across / self.spacing % 1 - 0.5)
-        half = self.cover / 2 * (1 + 0.08 * patches(1.5)) if self.cover < 1 else 1
+        half = self.cover / 2 * (growth + 0.08 * patches(1.5)) if self.cover < 1 else 1
         crop = inside * planted * np.clip((half - apart) * self.spacing / self.pixel + 0.5, 0, 1)
         cool = 30 + 0.7 * patches(25) + 0.3 * patches(4) + 0.4 * patches(0.4) + leaves
         warm = 30 + self.contrast + patches(20) + 0.6 * patches(2) + soil * inside

@@ -110,6 +110,15 @@ def test_a_fields_pattern_that_moves_soil_and_crop_alike_is_held_and_not_removed
     assert facts["stripes_left"]
 
 
+@pytest.mark.parametrize(("seed", "cause"), [(4, "field"), (20, "field"), (18, "doubtful")])
+def test_bands_of_larger_and_smaller_plants_stay(seed, cause):
+    given, grid = draw_field("bands of vigour", seed)
+    values, facts = destriped(given, grid)
+    np.testing.assert_array_equal(values, given)
+    assert causes(facts) == [cause]
+    assert "smaller plants" in facts["bands"][0]["reason"]
+
+
 def test_the_edge_of_a_block_is_not_removed_with_the_seam_above_it():
     scene = Scene(margin=6)
     across = distances(scene.grid, scene.row_angle)
