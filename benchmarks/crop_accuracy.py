@@ -94,7 +94,7 @@ def main(words=()):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kinds", nargs="+", default=KINDS, help="such as 'vines+shade+weeds'")
     parser.add_argument("--evidence", nargs="+", default=["thermal", "rgb"], choices=EVIDENCE)
-    parser.add_argument("--seeds", nargs="+", type=int, default=range(20101, 20111))
+    parser.add_argument("--seeds", nargs="+", type=int, default=range(20201, 20211))
     parser.add_argument("--folder", type=Path, default=WORK / "farms")
     parser.add_argument("--processes", type=int, default=1)
     given = parser.parse_args(words)

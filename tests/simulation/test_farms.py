@@ -49,6 +49,7 @@ def test_flooded_furrows_are_cooler_than_the_crop():
     ("kind", "seed", "evidence"),
     [
         (("cotton", "flooded"), 7001, ()),  # narrow furrows, with gaps like the crop's
+        (("cotton", "flooded", "uneven leaves"), 20105, ()),  # rough leaves, as soil is
         (("vines", "grass alleys"), 7005, ("reference",)),  # shadows leave little pure green
         (("trees", "grass alleys"), 7004, ("reference",)),  # the strips outweigh the crowns
     ],

@@ -128,6 +128,9 @@ def _may_crest_be_crop(cool: Band, warm: Band, clues: Clues) -> bool:
     is_broken = has_gaps and (cool.width > 0.7 * warm.width or cool.holes > _MANY_HOLES)
     if is_leaflike and cool.is_steadier_than(warm) and not is_broken:
         return True
+    is_furrow = warm.width > 2.5 * cool.width and warm.variation > 3 * cool.variation
+    if is_furrow and warm.level < cool.level + _ABOVE_WATER and not has_gaps:
+        return True
     # Uneven leaves are rougher than soil too, but by more than water or wet soil ever is.
     is_more_even = 1.4 * max(warm.roughness, 0.18) < cool.roughness < 0.8
     is_more_even &= cool.variation < min(0.45, warm.variation + 0.2)
